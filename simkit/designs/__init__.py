@@ -1,0 +1,1 @@
+"""Designs: the parameters of a study, and the effects that it draws."""

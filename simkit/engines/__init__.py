@@ -1,0 +1,1 @@
+"""Engines: they take a design through genotypes and GWAS to the views of a replicate."""

@@ -1,0 +1,1 @@
+"""Panels of genotypes, their products with effects and traits, and their LD."""

@@ -1,0 +1,1 @@
+"""Association tests, LD score regression and clumping."""

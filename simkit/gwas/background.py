@@ -1,0 +1,22 @@
+"""What LD score regression says about two traits."""
+
+from dataclasses import dataclass
+
+from simkit.support.arrays import Floats, read_only
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """The covariance of two GWAS apart from their strong signals, on the z/√N scale.
+
+    Both matrices are 2 × 2, in the order (exposure, outcome).
+    """
+
+    C: Floats
+    """The intercepts: what stratification and shared people add to the z-scores' covariance."""
+    Omega: Floats
+    """The genetic covariance per SNP."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "C", read_only(self.C, float))
+        object.__setattr__(self, "Omega", read_only(self.Omega, float))

@@ -1,0 +1,135 @@
+"""The one door for methods, built-in or not."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from simkit.methods.estimate import Estimate
+from simkit.support.discovery import discover
+from simkit.support.errors import InputError, Skip
+from simkit.support.models import checked
+from simkit.support.selection import Selection
+from simkit.views import View
+
+PROVIDED = ("rng", "truth")
+"""Keyword arguments that come from simkit, and not from the scenario."""
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A decorated function and what it declares. Call it as you would the function."""
+
+    name: str
+    function: Callable[..., Estimate]
+    view: type[View]
+    keywords: Mapping[str, inspect.Parameter]
+    min_instruments: int
+    instruments: Selection
+    real_instruments: Selection
+    citation: str
+    estimand: str
+    one_sided: bool
+    oracle: bool
+    exceptions: Mapping[str, str]
+
+    def __call__(self, data: Any, **options: Any) -> Estimate:
+        if self.min_instruments and data.n_instruments < self.min_instruments:
+            raise Skip(
+                f"needs at least {self.min_instruments} instruments, and has {data.n_instruments}"
+            )
+        return self.function(data, **options)
+
+    @property
+    def options(self) -> dict[str, inspect.Parameter]:
+        """The keyword arguments that a scenario may set."""
+        return {name: value for name, value in self.keywords.items() if name not in PROVIDED}
+
+    @property
+    def description(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+
+def method(
+    name: str,
+    *,
+    min_instruments: int | None = None,
+    instruments: Mapping[str, float] | None = None,
+    real_instruments: Mapping[str, float] | None = None,
+    citation: str = "",
+    estimand: str = "effect",
+    one_sided: bool = False,
+    oracle: bool = False,
+    exceptions: Mapping[str, str] | None = None,
+) -> Callable[[Callable[..., Estimate]], Method]:
+    """Make a function a method.
+
+    The annotation of its first argument names the view that it needs: `Instruments`,
+    `GenomeWide`, `Individuals` or `Locus`. Its other arguments are options, which a scenario may
+    set; one named ``rng`` receives a seeded ``numpy.random.Generator``. It returns an `Estimate`,
+    or raises `Skip` to decline.
+
+    Parameters
+    ----------
+    name
+        What scenarios call it.
+    min_instruments
+        With fewer the fit is skipped. By default 1, or 0 for `GenomeWide` and `Locus`.
+    instruments
+        The method's own default `p_threshold`, `r2` or `window_kb`.
+    real_instruments
+        The same for real GWAS, where they differ.
+    citation
+        The paper that defines the method.
+    estimand
+        Anything but ``"effect"`` keeps the estimate out of bias, RMSE and coverage.
+    one_sided
+        Whether the p-value is one-sided, and so has no genomic inflation factor.
+    oracle
+        Whether the function is given the replicate's `Truth`, as ``truth``. Tables say so.
+    exceptions
+        Conformance checks that the method cannot pass by its nature, each with the reason.
+    """
+    if not isinstance(name, str) or not name:
+        raise InputError('simkit.method needs a name: write @simkit.method("my-method")')
+    own = checked(Selection, instruments or {}, where=f"method {name}: instruments")
+    real = checked(Selection, real_instruments or instruments or {}, where=f"method {name}")
+
+    def decorate(function: Callable[..., Estimate]) -> Method:
+        first, *rest = inspect.signature(function, eval_str=True).parameters.values() or [None]
+        view = first and first.annotation
+        if not (isinstance(view, type) and issubclass(view, View)):
+            raise InputError(
+                f"method {name}: annotate the first argument with the view that it needs: "
+                "simkit.Instruments, simkit.GenomeWide, simkit.Individuals or simkit.Locus"
+            )
+        keywords = {parameter.name: parameter for parameter in rest if parameter}
+        if "truth" in keywords and not oracle:
+            raise InputError(f"method {name}: to be given the truth, declare oracle=True")
+        return Method(
+            name=name,
+            function=function,
+            view=view,
+            keywords=keywords,
+            min_instruments=view.min_instruments if min_instruments is None else min_instruments,
+            instruments=own,
+            real_instruments=real,
+            citation=citation,
+            estimand=estimand,
+            one_sided=one_sided,
+            oracle=oracle,
+            exceptions=exceptions or {},
+        )
+
+    return decorate
+
+
+def is_method(candidate: object) -> bool:
+    return isinstance(candidate, Method)
+
+
+@cache
+def builtin_methods() -> dict[str, Method]:
+    """The methods that ship with simkit, by name."""
+    return discover("simkit.methods", is_method)

@@ -1,0 +1,1 @@
+"""Methods that need genome-wide statistics, or the background that they give."""

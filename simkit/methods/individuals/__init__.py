@@ -1,0 +1,1 @@
+"""Methods on the people that both studies share."""

@@ -1,0 +1,1 @@
+"""Methods on clumped instruments."""

@@ -1,0 +1,1 @@
+"""Users' methods, designs and metrics: finding, writing and checking them."""

@@ -1,0 +1,1 @@
+"""Scenario files: what a study asks for, read and checked."""

@@ -1,0 +1,1 @@
+"""Metrics of stored results, each with its Monte Carlo standard error."""

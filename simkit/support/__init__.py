@@ -1,0 +1,1 @@
+"""Plumbing that every stage may import: errors, seeds, files, tables and compilation."""

@@ -1,0 +1,74 @@
+"""Checked settings: loose input becomes a model once, at the edge."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from simkit.support.errors import InputError, unknown
+
+
+def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
+
+
+UserPath = Annotated[Path, AfterValidator(_beside_its_file)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Correlation = Annotated[float, Field(ge=-1, le=1)]
+
+
+class Model(BaseModel):
+    """Frozen settings that refuse unknown keys. A field's docstring is its description."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        validate_default=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and cls.model_config["extra"] == "forbid":
+            for key in given:
+                if key not in cls.model_fields:
+                    raise ValueError(unknown("key", key, cls.model_fields))
+        return given
+
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+def checked(model: type[Checked], given: Any, *, where: str, folder: Path | None = None) -> Checked:
+    """Build a model, or raise an `InputError` that names `where`, the field and the rule.
+
+    Paths in `given` are relative to `folder`, by default the working one.
+    """
+    try:
+        return model.model_validate(given, context={"folder": (folder or Path.cwd()).absolute()})
+    except ValidationError as error:
+        faults = [f"{where}: {_describe(fault)}" for fault in error.errors()[:10]]
+        raise InputError("\n".join(faults)) from None
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    field = ".".join(str(part) for part in fault["loc"])
+    if fault["type"] == "missing":
+        rule = "is required; add it"
+    elif fault["type"] == "value_error":
+        rule = str(fault["ctx"]["error"])
+    else:
+        rule = f"{fault['msg'].removeprefix('Input ')}; got {fault['input']!r:.80}"
+    return f"{field}: {rule}" if field else rule

@@ -1,0 +1,10 @@
+"""Views: the read-only data that a method is given."""
+
+from simkit.gwas.background import Background
+from simkit.views.genome_wide import GenomeWide
+from simkit.views.individuals import Individuals
+from simkit.views.instruments import Instruments
+from simkit.views.truth import Truth
+from simkit.views.view import View
+
+__all__ = ["Background", "GenomeWide", "Individuals", "Instruments", "Truth", "View"]
