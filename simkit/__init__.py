@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from simkit.views import GenomeWide as GenomeWide
     from simkit.views import Individuals as Individuals
     from simkit.views import Instruments as Instruments
+    from simkit.views import Locus as Locus
     from simkit.views import Truth as Truth
 
 # Names load on first use, so that `simkit --help` does not wait for numpy.
@@ -23,6 +24,7 @@ _HOMES = {
     "Individuals": "views",
     "InputError": "support.errors",
     "Instruments": "views",
+    "Locus": "views",
     "Method": "methods.contract",
     "Skip": "support.errors",
     "Truth": "views",

@@ -1,0 +1,152 @@
+"""An LD block and its singular value decomposition, X/√n = UDVᵀ."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from simkit.support.arrays import Floats, Integers, read_only, vectorised
+
+MIN_EIGENVALUE = 0.01
+"""Components of the LD matrix with a smaller eigenvalue are dropped, as zqtl drops them."""
+DOUBLE_PRECISION_UP_TO = 3000
+"""A larger Gram matrix is decomposed in single precision, which halves its time and memory."""
+TILE = 2**20
+"""How many dosages are held as floats at a time."""
+
+
+def moments(calls: Integers) -> tuple[Floats, Floats]:
+    """Each SNP's mean dosage, and the factor that gives it variance 1, or 0 if it is fixed."""
+    mean, scale = np.empty((2, len(calls)))
+    _moments(read_only(calls), mean, scale)
+    return mean, scale
+
+
+@vectorised
+def _moments(calls: Integers, mean: Floats, scale: Floats) -> None:
+    for snp, row in enumerate(calls):
+        called = total = squares = 0
+        for person in range(len(row)):
+            copies = max(row[person], 0)
+            called += row[person] >= 0
+            total += copies
+            squares += copies * copies
+        scatter = squares * called - total * total
+        mean[snp] = total / max(called, 1)
+        scale[snp] = np.sqrt(len(row) * called / scatter) if scatter else 0.0
+
+
+def standardised(calls: Integers, mean: Floats, scale: Floats) -> Floats:
+    """SNPs × people, centred and scaled. A missing call becomes 0."""
+    values = np.empty(calls.shape)
+    _standardise(read_only(calls), read_only(mean), read_only(scale), values)
+    return values
+
+
+@vectorised
+def _standardise(calls: Integers, mean: Floats, scale: Floats, values: Floats) -> None:
+    for snp, row in enumerate(calls):
+        centre, factor = mean[snp], scale[snp]
+        for person in range(len(row)):
+            values[snp, person] = (row[person] - centre) * factor if row[person] >= 0 else 0.0
+
+
+def tiles(calls: Integers, *, axis: int = 0) -> Iterator[tuple[slice, Floats]]:
+    """Xᵀ/√n in pieces: of a few SNPs, or along axis 1 of a few people."""
+    mean, scale = moments(calls)
+    scale /= np.sqrt(calls.shape[1])
+    step = max(1, TILE // calls.shape[1 - axis])
+    for start in range(0, calls.shape[axis], step):
+        part = slice(start, start + step)
+        snps, people = (slice(None), part) if axis else (part, slice(None))
+        yield part, standardised(calls[snps, people], mean[snps], scale[snps])
+
+
+def to_snps(calls: Integers, values: Floats) -> Floats:
+    """Xᵀ·values/√n: the z-scores of standardised phenotypes."""
+    return np.concatenate([tile @ values for _, tile in tiles(calls)])
+
+
+def to_people(calls: Integers, values: Floats) -> Floats:
+    """X·values/√n."""
+    total = np.zeros((calls.shape[1], *values.shape[1:]))
+    for rows, tile in tiles(calls):
+        total += tile.T @ values[rows]
+    return total
+
+
+@dataclass(frozen=True, eq=False)
+class LDBlock:
+    """The reference genotypes of a block, and the components of their LD matrix R = VD²Vᵀ."""
+
+    calls: Integers
+    """SNPs × people, int8: copies of the effect allele, negative where missing."""
+    basis: Floats
+    """U: people × components."""
+    eigenvalues: Floats
+    """D², largest first."""
+    burden: Floats
+    """DVᵀ1, signed by minor allele: the whitened z-scores of an equal effect of every one."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            object.__setattr__(self, name, read_only(value))
+
+    @classmethod
+    def decompose(cls, calls: Integers) -> Self:
+        """Decompose SNPs × people through the smaller of their two Gram matrices."""
+        calls = np.ascontiguousarray(calls, dtype=np.int8)
+        eigenvalues, basis = _components(calls)
+        major = moments(calls)[0] > 1 + 1e-12
+        burden = to_people(calls, np.where(major, -1.0, 1.0)).astype(basis.dtype) @ basis
+        return cls(calls, basis, eigenvalues, burden.astype(float))
+
+    @property
+    def rank(self) -> int:
+        return len(self.eigenvalues)
+
+    @cached_property
+    def genotypes(self) -> Floats:
+        """X: people × SNPs, standardised."""
+        return read_only(standardised(self.calls, *moments(self.calls))).T
+
+    @cached_property
+    def ld(self) -> Floats:
+        """R: the SNPs' correlation matrix, with no component dropped."""
+        return read_only(self.genotypes.T @ self.genotypes / self.calls.shape[1])
+
+    def coordinates(self, values: Floats) -> Floats:
+        """Uᵀ·values, for values with a row for each person."""
+        return (self.basis.T @ values.astype(self.basis.dtype, copy=False)).astype(float)
+
+    def combine(self, coordinates: Floats) -> Floats:
+        """U·coordinates, which has a row for each person."""
+        return self.basis @ coordinates.astype(self.basis.dtype, copy=False)
+
+    def whiten(self, z: Floats) -> Floats:
+        """D⁻¹Vᵀz, for a column of z-scores to a phenotype. Its noise is independent."""
+        return self.coordinates(to_people(self.calls, z)) / self.eigenvalues[:, None]
+
+
+def _components(calls: Integers) -> tuple[Floats, Floats]:
+    """D² and U."""
+    from scipy.linalg import eigh, get_blas_funcs
+
+    n_snps, n_people = calls.shape
+    size = min(n_snps, n_people)
+    dtype = np.float64 if size <= DOUBLE_PRECISION_UP_TO else np.float32
+    gram = np.zeros((size, size), dtype, order="F")
+    syrk = get_blas_funcs("syrk", (gram,))
+    wide = n_people <= n_snps
+    for _, tile in tiles(calls, axis=0 if wide else 1):
+        gram = syrk(1.0, tile.T, beta=1.0, c=gram, trans=not wide, lower=True, overwrite_c=True)
+    values, vectors = eigh(gram, overwrite_a=True, check_finite=False, driver="evr")
+    del gram
+    kept = np.flatnonzero(values >= MIN_EIGENVALUE)[::-1]
+    values, vectors = values[kept], vectors[:, kept]
+    if not wide:
+        vectors /= np.sqrt(values)
+        vectors = np.concatenate([x.T.astype(dtype) @ vectors for _, x in tiles(calls, axis=1)])
+    return values.astype(float), vectors
