@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from simkit.support.arrays import Floats, read_only
 
 
@@ -20,3 +22,9 @@ class Background:
     def __post_init__(self) -> None:
         object.__setattr__(self, "C", read_only(self.C, float))
         object.__setattr__(self, "Omega", read_only(self.Omega, float))
+
+
+def genetic_correlation(covariance: Floats) -> Floats:
+    """That of the first and last trait of the two leading axes; NaN unless both h² are positive."""
+    first, last = covariance[0, 0], covariance[-1, -1]
+    return covariance[0, -1] / np.sqrt(np.where((first > 0) & (last > 0), first * last, np.nan))

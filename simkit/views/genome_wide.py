@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from simkit.gwas import ldsc
 from simkit.gwas.background import Background
-from simkit.support.arrays import Floats, Integers, Names
+from simkit.support.arrays import Flags, Floats, Integers, Names
 from simkit.support.errors import Skip
 from simkit.support.selection import Selection
 from simkit.views.associations import Associations
@@ -29,6 +32,8 @@ class GenomeWide(Associations):
     )
     find_background: Callable[[], Background] | None = field(default=None, repr=False)
     """Gives a background that is known already, in place of a new regression."""
+    chi2_limits: tuple[float, float] | None = None
+    """LD score regression leaves out SNPs whose z² reaches these, for (exposure, outcome)."""
 
     @cached_property
     def instruments(self) -> Instruments:
@@ -48,7 +53,43 @@ class GenomeWide(Associations):
         """C and Omega, from LD score regression on all SNPs."""
         if self.find_background:
             return self.find_background()
-        raise Skip("needs the background matrices C and Omega")
+        return self.regression(standard_errors=False).background
+
+    def background_of(self, rows: Integers | Flags) -> Background:
+        """C and Omega from a new regression on some SNPs only, with M unchanged."""
+        return self.regression(rows=rows, standard_errors=False).background
+
+    def regression(
+        self,
+        *,
+        rows: Integers | Flags | slice = slice(None),
+        cut: float | None = 30.0,
+        fixed_intercepts: bool = False,
+        standard_errors: bool = True,
+    ) -> ldsc.Regression:
+        """Heritabilities, genetic correlation and intercepts: see `simkit.gwas.ldsc.regress`."""
+        if self.ld_score is None:
+            raise Skip("LD score regression needs LD scores: give them in a column 'L2'")
+        z = self.z_exposure[rows], self.z_outcome[rows]
+        if self.n_exposure is None or self.n_outcome is None:
+            n = self.se_exposure[rows] ** -2, self.se_outcome[rows] ** -2
+        else:
+            n = self.n_exposure[rows], self.n_outcome[rows]
+        columns = [*z, *n, self.ld_score[rows]]
+        usable = np.isfinite(columns[-1])
+        for trait, limit in zip(z, self.chi2_limits or (), strict=False):
+            usable &= trait**2 < limit
+        if not usable.all():
+            columns = [column[usable] for column in columns]
+        return ldsc.regress(
+            columns[:2],
+            columns[2:4],
+            columns[4],
+            n_snps=self.n_snps or len(self),
+            cut=cut,
+            fixed_intercepts=fixed_intercepts,
+            standard_errors=standard_errors,
+        )
 
     @property
     def n_instruments(self) -> int:
