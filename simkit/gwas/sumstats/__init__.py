@@ -1,0 +1,1 @@
+"""GWAS summary statistics as users have them: formats, cleaning and LD scores."""
