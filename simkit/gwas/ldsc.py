@@ -101,7 +101,8 @@ def regress(
     """
     z, n = ([read_only(trait, float) for trait in arrays] for arrays in (z, n))
     ld_score = read_only(ld_score, float)
-    modest = _modest_snps(z, ld_score, np.inf if cut is None else cut)
+    require_genome_wide(z, ld_score, "LD score regression")
+    modest = np.all([trait**2 < (np.inf if cut is None else cut) for trait in z], axis=0)
     n_snps = n_snps or len(ld_score)
     traits, blocks = range(len(z)), BLOCKS if standard_errors else 1
     fixed = 1.0 if fixed_intercepts else None
@@ -134,23 +135,18 @@ def regress(
     )
 
 
-def _modest_snps(z: Sequence[Floats], ld_score: Floats, cut: float) -> Flags:
-    """The SNPs below the cut, once it is clear that they can tell a slope from an intercept."""
-    needs = "LD score regression needs genome-wide data"
-    if len(ld_score) < MIN_SNPS:
-        raise Skip(f"{needs}: at least {MIN_SNPS:,} SNPs, and has {len(ld_score):,}")
-    modest = np.ones(len(ld_score), bool)
-    for trait in z:
-        size = np.abs(trait)
-        if np.count_nonzero(size < 1) < len(trait) / 100:
-            raise Skip(f"{needs}, and these SNPs look selected: under 1% of them have |z| < 1")
-        modest &= size < np.sqrt(cut)
-    if np.ptp(ld_score) < 0.1:
+def require_genome_wide(z: Sequence[Floats], ld_score: Floats | None, who: str) -> None:
+    """Raise Skip if the SNPs are few or selected, or if LD scores are given and do not vary."""
+    needs = f"{who} needs genome-wide data"
+    if len(z[0]) < MIN_SNPS:
+        raise Skip(f"{needs}: at least {MIN_SNPS:,} SNPs, and has {len(z[0]):,}")
+    if any(np.count_nonzero(np.abs(trait) < 1) < len(trait) / 100 for trait in z):
+        raise Skip(f"{needs}, and these SNPs look selected: under 1% of them have |z| < 1")
+    if ld_score is not None and np.ptp(ld_score) < 0.1:
         raise Skip(
-            "LD score regression needs LD scores that vary: without LD it cannot tell "
-            "heritability from confounding"
+            f"{who} needs LD scores that vary: without LD it cannot tell heritability from "
+            "confounding"
         )
-    return modest
 
 
 def _jackknife_se(left_out: Floats) -> Floats:

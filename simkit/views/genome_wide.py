@@ -91,6 +91,13 @@ class GenomeWide(Associations):
             standard_errors=standard_errors,
         )
 
+    def require_genome_wide(self, who: str, *, ld_scores: bool = False) -> None:
+        """Skip the fit of `who` unless these are many unselected SNPs, with LD scores if asked."""
+        if ld_scores and self.ld_score is None:
+            raise Skip(f"{who} needs LD scores: give them in a column 'L2'")
+        z = self.z_exposure, self.z_outcome
+        ldsc.require_genome_wide(z, self.ld_score if ld_scores else None, who)
+
     @property
     def n_instruments(self) -> int:
         return len(self.instruments)
