@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from simkit.methods.contract import Method as Method
     from simkit.methods.contract import method as method
     from simkit.methods.estimate import Estimate as Estimate
+    from simkit.scoring.contract import metric as metric
+    from simkit.scoring.fits import Fits as Fits
+    from simkit.scoring.fits import Score as Score
     from simkit.support.errors import InputError as InputError
     from simkit.support.errors import Skip as Skip
     from simkit.views import Background as Background
@@ -20,15 +23,18 @@ if TYPE_CHECKING:
 _HOMES = {
     "Background": "views",
     "Estimate": "methods.estimate",
+    "Fits": "scoring.fits",
     "GenomeWide": "views",
     "Individuals": "views",
     "InputError": "support.errors",
     "Instruments": "views",
     "Locus": "views",
     "Method": "methods.contract",
+    "Score": "scoring.fits",
     "Skip": "support.errors",
     "Truth": "views",
     "method": "methods.contract",
+    "metric": "scoring.contract",
 }
 __all__ = list(_HOMES)
 
