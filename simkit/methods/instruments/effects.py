@@ -12,6 +12,8 @@ from simkit.views import Instruments
 
 Draws = Annotated[int, Field(ge=2, le=1_000_000)]
 
+CHI2_95 = 3.841458820694124
+"""The 95th centile of χ² with one degree of freedom."""
 BATCH_VALUES = 1 << 15
 """Redrawn tables are made this many values at a time, which the processor's cache can hold."""
 
