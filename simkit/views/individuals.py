@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from simkit.support.arrays import Floats, Names
+import numpy as np
+
+from simkit.support.arrays import Floats, Names, read_only
 from simkit.views.view import View
 
 
@@ -18,6 +20,16 @@ class Individuals(View):
     dosages: Floats
     """People × instruments: copies of the effect allele, a missing call being the SNP's mean."""
     snp: Names | None = None
+
+    def __post_init__(self) -> None:
+        # BLAS takes the dosages by row or by column, so neither layout is worth a copy.
+        by_column = np.asarray(self.dosages).flags.f_contiguous
+        dosages = read_only(np.transpose(self.dosages) if by_column else self.dosages, np.float64)
+        object.__setattr__(self, "dosages", dosages.T if by_column else dosages)
+        for trait in ("exposure", "outcome"):
+            object.__setattr__(self, trait, read_only(getattr(self, trait), np.float64))
+        if self.snp is not None:
+            object.__setattr__(self, "snp", read_only(self.snp))
 
     @property
     def n_instruments(self) -> int:
