@@ -1,0 +1,91 @@
+"""A panel: a fileset that is ready for a study."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from simkit.genotypes.counts import count_codes
+from simkit.genotypes.fileset import MAGIC, Fileset
+from simkit.genotypes.products import DOSAGE, UNCALLED, Packed, sum_over_snps
+from simkit.support.arrays import Floats, Integers, Names, read_only
+
+
+@dataclass(frozen=True)
+class Panel(Fileset):
+    """A fileset in the cache, as `sources.open_panel` leaves it.
+
+    Its SNPs all vary, have distinct names, and stand in genome order. Its people stand in random
+    order, so that any run of them is a random sample.
+    """
+
+    @cached_property
+    def packed(self) -> Packed:
+        """The .bed, mapped: workers share its pages, and none decodes it whole."""
+        mapped = np.memmap(self.files[0], np.uint8, mode="r", offset=len(MAGIC))
+        return np.asarray(mapped).reshape(self.n_snps, -1)
+
+    @cached_property
+    def snp(self) -> Names:
+        return read_only(self.variants["snp"].to_numpy(object))
+
+    @cached_property
+    def chromosome(self) -> Names:
+        return read_only(self.variants["chromosome"].to_numpy(object))
+
+    @cached_property
+    def position(self) -> Integers:
+        return read_only(self.variants["position"].to_numpy())
+
+    @cached_property
+    def coordinate(self) -> Integers:
+        """Positions on one line, with chromosomes too far apart for any window to span."""
+        return read_only(pd.factorize(self.chromosome)[0] * 2**40 + self.position)
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.snp, dtype=object)
+
+    def rows(self, snps: Names) -> Integers:
+        """Where the SNPs with these names stand; -1 for one that the panel lacks."""
+        return self._index.get_indexer(pd.Index(snps, dtype=object))
+
+    def sample(self, people: range | None = None) -> "Sample":
+        """A run of people, by default everyone."""
+        return _sample(self, people or range(self.n_people))
+
+    def genetic_values(self, people: range, effects: Floats) -> Floats:
+        """Traits × people, from traits × SNPs of effects per SD of genotype.
+
+        Genotypes are standardised over the whole panel, and a missing call counts as the mean.
+        """
+        everyone = self.sample()
+        levels = (DOSAGE - everyone.mean[:, None]) * (1 - UNCALLED) / everyone.sd[:, None]
+        return sum_over_snps(self.packed, people, effects, levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each SNP's dosage among those of some people who have a call for it."""
+
+    n_called: Floats
+    mean: Floats
+    sd: Floats
+
+    @classmethod
+    def from_counts(cls, counts: Integers) -> "Sample":
+        n_called = counts @ (1.0 - UNCALLED)
+        mean = counts @ DOSAGE / np.maximum(n_called, 1)
+        variance = counts @ DOSAGE**2 / np.maximum(n_called, 1) - mean**2
+        return cls(*map(read_only, (n_called, mean, np.sqrt(np.maximum(variance, 0)))))
+
+    @cached_property
+    def frequency(self) -> Floats:
+        """That of allele 1."""
+        return read_only(self.mean / 2)
+
+
+@cache
+def _sample(panel: Panel, people: range) -> Sample:
+    return Sample.from_counts(count_codes(panel.packed, people))

@@ -1,0 +1,140 @@
+"""Greedy clumping on the panel, as `plink --clump` does it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from simkit.genotypes.ld import LD_PEOPLE
+from simkit.genotypes.panel import Panel
+from simkit.support.arrays import Flags, Floats, Integers, compiled
+from simkit.support.selection import Selection
+
+Words = NDArray[np.uint64]
+LOW_BITS = np.uint64(0x5555555555555555)
+ONE = np.uint64(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Clumps:
+    index: Integers
+    """Which of the SNPs lead a clump, in the order in which the SNPs were given."""
+    n_linked: int
+    """SNPs that passed the threshold, but are in LD with a stronger one."""
+    n_absent: int
+    """SNPs that passed the threshold, but are not in the panel."""
+    adjusted_threshold: float
+    """The threshold, lowered as far as clumping lowered the median p (Hu et al. 2022, SI 1.6)."""
+
+
+def clump(panel: Panel, z: Floats, selection: Selection, rows: Integers | None = None) -> Clumps:
+    """Keep the strongest SNPs that pass the threshold and are not in LD with one another.
+
+    `rows` places each z-score in the panel, with -1 for a SNP that it lacks; by default they are
+    the panel's own. Ranking by z keeps apart p-values that are too small for a float.
+    """
+    strength = np.abs(z)
+    passed = np.flatnonzero(strength >= -ndtri(selection.p_threshold / 2))
+    at = passed if rows is None else rows[passed]
+    order = np.argsort(at, kind="stable")[np.count_nonzero(at < 0) :]
+    present, at = passed[order], at[order]
+
+    strongest_first = np.argsort(-strength[present], kind="stable")
+    window = 1000.0 * selection.window_kb
+    leads = _lead(_words(panel, at), panel.coordinate[at], strongest_first, selection.r2, window)
+    index = np.sort(present[leads])
+
+    before, after = (2 * ndtr(-strength[snps]) for snps in (passed, index))
+    lowered = np.median(after) / np.median(before) if len(index) and np.median(after) else 1
+    threshold = selection.p_threshold * min(1.0, float(lowered))
+    return Clumps(index, len(present) - len(index), len(passed) - len(present), threshold)
+
+
+def _words(panel: Panel, snps: Integers) -> Words:
+    """SNPs × 64-bit words of calls, padded with the code for no call."""
+    n_bytes, spare = divmod(min(panel.n_people, LD_PEOPLE), 4)
+    padded = np.full((len(snps), n_bytes // 8 * 8 + 8), 0x55, np.uint8)
+    padded[:, :n_bytes] = panel.packed[snps, :n_bytes]
+    if spare:
+        used = (1 << 2 * spare) - 1
+        padded[:, n_bytes] = panel.packed[snps, n_bytes] & used | 0x55 & ~used
+    return padded.view(np.uint64)
+
+
+@compiled
+def _lead(words: Words, at: Integers, order: Integers, r2: float, window: float) -> Flags:
+    leads = np.zeros(len(at), np.bool_)
+    taken = np.zeros(len(at), np.bool_)
+    for snp in order:
+        if taken[snp]:
+            continue
+        leads[snp] = taken[snp] = True
+        for step in (-1, 1):
+            other = snp + step
+            while 0 <= other < len(at) and abs(at[other] - at[snp]) <= window:
+                if not taken[other]:
+                    taken[other] = _haplotype_r2(words[snp], words[other]) >= r2
+                other += step
+    return leads
+
+
+@compiled
+def _haplotype_r2(first: Words, second: Words) -> float:
+    """r² at the likeliest haplotype frequencies, among the people called at both SNPs."""
+    n = sum_a = sum_b = product = double = 0
+    for word in range(len(first)):
+        a, b = first[word], second[word]
+        called = ~(a & ~(a >> ONE) | b & ~(b >> ONE)) & LOW_BITS
+        # A dosage of allele 2 is one for carrying it, and one more for carrying it twice.
+        has_a, has_b = a >> ONE & called, b >> ONE & called
+        twice_a, twice_b = has_a & a, has_b & b
+        n += _ones(called)
+        sum_a += _ones(has_a | twice_a << ONE)
+        sum_b += _ones(has_b | twice_b << ONE)
+        product += _ones(has_a & twice_b | (twice_a & has_b) << ONE)
+        double += _ones(has_a & ~a & has_b & ~b)
+    if not (0 < sum_a < 2 * n and 0 < sum_b < 2 * n):
+        return 0.0
+    # Phase is known in everyone but the double heterozygotes.
+    only_a, only_b = sum_a - product - double, sum_b - product - double
+    neither = 2 * (n - double) - product - only_a - only_b
+    both = product + _in_phase(float(product), float(only_a), float(only_b), float(neither), double)
+    p, q = sum_a / (2 * n), sum_b / (2 * n)
+    return (both / (2 * n) - p * q) ** 2 / (p * (1 - p) * q * (1 - q))
+
+
+@compiled
+def _in_phase(both: float, only_a: float, only_b: float, neither: float, double: int) -> float:
+    """The likeliest number of double heterozygotes whose two alleles share a haplotype."""
+    # The likelihood is stationary at the roots of x³ + bx² + cx + d (Hill 1974).
+    b = (both + neither - only_a - only_b - 3 * double) / 2
+    c = (both * neither + (only_a + double) * (only_b + double) - double * (both + neither)) / 2
+    d = -double * both * neither / 2
+    q, r = (b * b - 3 * c) / 9, (2 * b**3 - 9 * b * c + 27 * d) / 54
+    best, best_likelihood = 0.0, -np.inf
+    for turn in range(3):
+        if r * r <= q**3 and q > 0:
+            angle = np.arccos(max(-1.0, min(1.0, r / q**1.5)))
+            root = -2 * np.sqrt(q) * np.cos((angle + 2 * np.pi * turn) / 3)
+        else:
+            root = -np.sign(r) * (abs(r) + np.sqrt(r * r - q**3)) ** (1 / 3)
+            root += q / root if root else 0.0
+        x = max(0.0, min(double, root - b / 3))
+        phased = (both + x) * (neither + x) + (only_a + double - x) * (only_b + double - x)
+        likelihood = double * np.log(phased + 1e-300)
+        for known, more in ((both, x), (neither, x), (only_a, double - x), (only_b, double - x)):
+            likelihood += known * np.log(known + more + 1e-300)
+        if likelihood > best_likelihood:
+            best, best_likelihood = x, likelihood
+    return best
+
+
+@compiled
+def _ones(word: np.uint64) -> int:
+    """The bits that are set. The compiler knows this idiom, and emits one instruction."""
+    word -= word >> ONE & LOW_BITS
+    pairs = np.uint64(0x3333333333333333)
+    word = (word & pairs) + (word >> np.uint64(2) & pairs)
+    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]
