@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from simkit.designs.contract import Design
 from simkit.scenario.genotypes import Genotypes
@@ -102,11 +103,15 @@ class Engine(ABC, Generic[Setting]):
 
     def batch_size(self, design: Setting) -> int:
         """How many cells are best made together."""
-        return 32
+        return 64
 
     def needs(self, design: Setting) -> Needs:
         """What the setting takes, so that a run that cannot fit is refused. This is quick."""
         return Needs()
+
+    def tables(self, design: Setting) -> dict[str, pd.DataFrame]:
+        """Further tables for the run's folder, by name, such as what QC dropped."""
+        return {}
 
     def ld(self, design: Setting, snps: Names) -> Floats:
         """The correlations of SNPs by name, for instruments that come from the store."""
