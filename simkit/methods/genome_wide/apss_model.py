@@ -10,6 +10,7 @@ The search runs over (s, c, t, π), where G = [[s², r·s·c], [r·s·c, c² + t
 import math
 from dataclasses import dataclass
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
@@ -26,6 +27,7 @@ TOLERANCE = 1e-11
 MAX_STEPS = 200
 WEAK_FOREGROUND = 5.0
 """A foreground that adds less log-likelihood than this barely identifies β."""
+GAIN = attrgetter("gain")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,33 +74,44 @@ class Model:
 
     def fit(self, r_f: float = 0.0) -> tuple[Peak, Peak]:
         """The maxima with β = 0, where the foreground has correlation `r_f`, and with β free."""
-        null = self._fit_null(r_f)
+        # The likelihood can have several peaks: a rare, strong foreground, or a common, faint one.
+        sigma2, tau2, share = self._best_of_grid()
+        excess = self._excess_variance()
+        nulls = [self._fit_null(sigma2, tau2, share, r_f), self._fit_null(excess, 1.0, 0.5, r_f)]
+        weak = max(map(GAIN, nulls)) < WEAK_FOREGROUND
+        starts = [(math.sqrt(excess), 0.0, 1.0, 0.5)]
+        if weak:
+            for s, ratio, pi in (math.sqrt(excess), 0.5, 0.05), (1.0, 2.0, 0.01):
+                starts += [(s, ratio * s, 0.1, pi), (s, -ratio * s, 0.1, pi)]
+        free = max(map(self.fit_free, starts), key=GAIN)
+        if weak or r_f:
+            s, c, t, pi = free.point
+            nulls.append(self._fit_null(s * s, c * c + t, pi, r_f))
+        null = max(nulls, key=GAIN)
+        # Last from the null's own G, so that the likelihood ratio cannot be negative.
         s, c, t, pi = null.point
-        # From the null's own G, so that the likelihood ratio cannot be negative.
-        starts = [(s, r_f * c, t + (1 - r_f**2) * c**2, pi)]
-        if null.gain < WEAK_FOREGROUND:
-            s = math.sqrt(self._excess_variance())
-            starts += [(s, sign * s / 2, 0.1, 0.05) for sign in (-1, 1)]
-        return null, max(map(self.fit_free, starts), key=lambda peak: peak.gain)
+        return null, max(free, self.fit_free((s, r_f * c, t + (1 - r_f**2) * c**2, pi)), key=GAIN)
 
     def fit_free(self, start: Floats | tuple[float, ...]) -> Peak:
         return self._climb(np.array(start), 1.0, LOWER, UPPER)
 
-    def _fit_null(self, r_f: float) -> Peak:
-        variances = self._excess_variance() * 4.0 ** np.arange(-3, 3)
-        shares = np.array([0.02, 0.1, 0.3, 0.6, 0.95])
-        grid = list(product(variances, (0.0, 0.25, 2.0)))
-        ratios = np.array([self._log_ratios(g11, 0.0, g22) for g11, g22 in grid])[:, None]
-        top = np.maximum(ratios, 0)
-        mixed = shares[:, None] * np.exp(ratios - top) + (1 - shares[:, None]) * np.exp(-top)
-        best, share = divmod(int((np.log(mixed) + top).sum(axis=2).argmax()), len(shares))
-        sigma2, tau2 = grid[best]
+    def _fit_null(self, sigma2: float, tau2: float, pi: float, r_f: float) -> Peak:
         lower, upper = LOWER.copy(), UPPER.copy()
         lower[1] = 0.0
         # τ² is t without a correlation, and c² with one.
         upper[2 if r_f else 1] = 0.0
-        start = np.array([math.sqrt(sigma2), math.sqrt(tau2 + 0.01), tau2, shares[share]])
+        start = np.array([math.sqrt(sigma2), math.sqrt(tau2), tau2, pi])
         return self._climb(start, r_f, lower, upper)
+
+    def _best_of_grid(self) -> tuple[float, float, float]:
+        """A first σ², τ² and π for β = 0."""
+        shares = np.array([0.02, 0.1, 0.3, 0.6, 0.95])
+        grid = list(product(self._excess_variance() * 4.0 ** np.arange(-3, 3), (0.0, 0.25, 2.0)))
+        ratios = np.array([self._log_ratios(g11, 0.0, g22) for g11, g22 in grid])[:, None]
+        top = np.maximum(ratios, 0)
+        mixed = shares[:, None] * np.exp(ratios - top) + (1 - shares[:, None]) * np.exp(-top)
+        best, share = divmod(int((np.log(mixed) + top).sum(axis=2).argmax()), len(shares))
+        return *grid[best], shares[share]
 
     def _excess_variance(self) -> float:
         x, _, xx, _, _, ld, _, _ = self._snps
@@ -144,16 +157,17 @@ class Model:
         step = np.empty(4)
         for _ in range(MAX_STEPS):
             promise = _newton_step(point, gradient, hessian, lower, upper, step)
+            done = promise < TOLERANCE + 1e-13 * abs(gain)  # Below that, rounding decides.
             for _ in range(40):
                 trial = (point + step).clip(lower, upper)
                 found = self._evaluate(trial, r)
-                if found[0] >= gain or promise < TOLERANCE:
+                if found[0] >= gain or done:
                     break
                 step /= 2
             else:
                 return Peak(point, gain, hessian, converged=promise < 1e-6)
             point, (gain, gradient, hessian) = trial, found
-            if promise < TOLERANCE:
+            if done:
                 return Peak(point, gain, hessian, converged=True)
         return Peak(point, gain, hessian, converged=False)
 

@@ -15,8 +15,10 @@ from simkit.views.associations import Standardised
 NULL_PRIOR = 9.0
 """A Dirichlet(10, 1, …, 1) prior is as many further SNPs that only the null component fits."""
 SINGLE_WIDTH = 0.02
-JOINT_WIDTH = 0.2
+JOINT_WIDTH = 0.15
 """Of the bins, in z and in log precision: for one trait, and for both."""
+MAX_TABLE = 4_000_000
+"""Bins widen until their number times that of the components is below this."""
 MAX_STEPS = 200
 
 
@@ -43,11 +45,16 @@ def fit_nuisance(effects: Standardised) -> Nuisance:
         grid.ravel() for grid in np.meshgrid(_candidates(z_x, n_x), _candidates(z_y, n_y))
     )
     places = _stretch(z_x), _stretch(z_y), _log_ratio(n_x), _log_ratio(n_y)
-    counts, (xx, xy, yy, n_x, n_y) = _bin(
-        [z_x * z_y > 0, *(place / JOINT_WIDTH for place in places)],
-        [z_x * z_x, z_x * z_y, z_y * z_y, n_x, n_y],
-    )
-    var_x, var_y = 1 + np.outer(sd_x**2, n_x), 1 + np.outer(sd_y**2, n_y)
+    width = JOINT_WIDTH
+    while True:
+        counts, (xx, xy, yy, mean_n_x, mean_n_y) = _bin(
+            [z_x * z_y > 0, *(place / width for place in places)],
+            [z_x * z_x, z_x * z_y, z_y * z_y, n_x, n_y],
+        )
+        if len(counts) * len(sd_x) <= MAX_TABLE:
+            break
+        width *= 1.25
+    var_x, var_y = 1 + np.outer(sd_x**2, mean_n_x), 1 + np.outer(sd_y**2, mean_n_y)
     variances, squares = var_x * var_y, var_y * xx + var_x * yy
 
     def log_densities(rho: float) -> Floats:

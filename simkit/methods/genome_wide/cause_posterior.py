@@ -166,9 +166,10 @@ class _Grid:
     def left_out(self, gammas: Integers | list[int], mass: Floats) -> Floats:
         """Each variant's log density given all the others, which is −log E[1 / likelihood]."""
         mean_inverse = np.zeros(self.f.shape[1])
+        mass = np.where(mass > NEGLIGIBLE_MASS, mass, 0.0)
         for gamma, at_gamma in zip(gammas, mass, strict=True):
             _add_inverses(self.f, int(gamma), self.shares, at_gamma, mean_inverse)
-        return -np.log(mean_inverse)
+        return -np.log(mean_inverse / mass.sum())
 
 
 def _normalised(log_mass: Floats) -> Floats:
@@ -213,6 +214,6 @@ def _add_inverses(f: Floats, gamma: int, shares: Floats, mass: Floats, out: Floa
     for delta in range(len(mass)):
         for k in range(len(shares)):
             weight, q = mass[delta, k], shares[k]
-            if weight > NEGLIGIBLE_MASS:
+            if weight > 0:
                 for j in range(len(out)):
                     out[j] += weight / ((1 - q) * f[gamma, j] + q * f[delta, j])
