@@ -63,22 +63,22 @@ def fit_nuisance(effects: Standardised) -> Nuisance:
 
     # The profile's slope in atanh ρ is that at the best weights; secant steps find its zero.
     angle = math.atanh(0.9 * (counts @ xy) / math.sqrt((counts @ xx) * (counts @ yy)))
-    weights, last = None, None
+    weights, last = np.zeros(0), None
     for _ in range(30):
         rho = math.tanh(angle)
         densities = _relative(log_densities(rho))
-        weights, solved = _mixture_weights(densities, counts, weights)
+        weights, solved = _mixture_weights(densities, counts, weights if last else None)
         used = weights > 0
         determinant = variances[used] - rho**2
         scores = (rho + xy - rho * (squares[used] - 2 * rho * xy) / determinant) / determinant
         score = (1 - rho**2) * (weights[used] @ (densities[used] * scores)) / (weights @ densities)
         slope = counts @ score - 4 * angle  # The prior is N(0, 0.5²).
         secant = (last[1] - slope) / (angle - last[0]) if last else 0.0
-        step = np.clip(slope / (secant if secant > 0 else counts @ score**2 + 4), -0.5, 0.5)
+        step = float(np.clip(slope / (secant if secant > 0 else counts @ score**2 + 4), -0.5, 0.5))
         if abs(step) < 1e-6 or abs(angle) > 5:
             break
         last, angle = (angle, slope), angle + step
-    return Nuisance(sd_x[used], sd_y[used], weights[used], rho, solved and bool(abs(step) < 1e-6))
+    return Nuisance(sd_x[used], sd_y[used], weights[used], rho, solved and abs(step) < 1e-6)
 
 
 def _candidates(z: Floats, precision: Floats) -> Floats:

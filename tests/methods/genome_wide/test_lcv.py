@@ -35,7 +35,7 @@ def test_swapping_the_traits_negates_the_proportion():
 
 
 def test_a_noisy_heritability_is_flagged():
-    fit = lcv(simulated(1, h2=0.02, foreground=0)[0])
+    fit = lcv(reference("gw-apss-causal").take(np.arange(3000)))
     assert not fit.extra["identified"]
     assert "z under 7" in fit.message
 
