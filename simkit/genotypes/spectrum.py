@@ -13,6 +13,8 @@ MIN_EIGENVALUE = 0.01
 """Components of the LD matrix with a smaller eigenvalue are dropped, as zqtl drops them."""
 DOUBLE_PRECISION_UP_TO = 3000
 """A larger Gram matrix is decomposed in single precision, which halves its time and memory."""
+MAX_DECOMPOSED = 12_000
+"""The limit on the smaller side of a block: its SNPs, or the people who give the LD."""
 TILE = 2**20
 """How many dosages are held as floats at a time."""
 
