@@ -29,6 +29,8 @@ class Panel(Model):
     """
 
     name: ClassVar[str]
+    key: ClassVar[str] = ""
+    """How to read it, for the caption."""
     legend: ClassVar[bool] = True
     """False if the plot names its methods itself."""
     wide: ClassVar[bool] = False
@@ -62,6 +64,10 @@ class Panel(Model):
         """In inches, with title and labels."""
         return 2.3
 
+    def reading(self, numbers: pd.DataFrame) -> list[str]:
+        """The caption's sentences on this panel's marks."""
+        return [self.key]
+
     def scenarios(self) -> list[str]:
         """The scenarios that must be run first."""
         return [self.scenario]
@@ -85,8 +91,11 @@ class Panel(Model):
         for setting in source.settings(self.where):
             parameters = source.parameters[setting]
             own = {key: parameters.get(key) for key in self.per}
-            named = (v if key == "setting" else f"{key} = {v}" for key, v in own.items())
-            title = self.title.format_map(parameters) if self.title else ", ".join(map(str, named))
+            named = (
+                str(v) if key == "setting" else f"{key} = {_plain(v)}" for key, v in own.items()
+            )
+            filling = {key: _plain(value) for key, value in parameters.items()}
+            title = self.title.format_map(filling) if self.title else ", ".join(named)
             letter = "" if panels else self.letter
             changes = {"where": self.where | own, "title": title, "letter": letter}
             panels.setdefault(repr(own), self.model_copy(update=changes))
@@ -112,6 +121,10 @@ class Plan(Model):
         return [name for row in self.rows for panel in row for name in panel.scenarios()]
 
 
+def _plain(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def _panel(given: Panel | dict[str, Any]) -> Panel:
     if isinstance(given, Panel):
         return given
@@ -126,7 +139,7 @@ def for_each_setting(panel: Panel, settings: list[str], **words: str) -> Iterato
     places = np.linspace(0, len(settings) - 1, min(len(settings), MOST_PANELS)).round()
     shown = [settings[int(place)] for place in places]
     if len(shown) < len(settings):
-        words["caption"] += f" {len(shown)} of {len(settings)} settings are shown, evenly spaced."
+        words["caption"] = f"{len(shown)} of {len(settings)} settings are shown, evenly spaced."
     if shown:
         each = panel.model_copy(update={"where": {"setting": shown}, "per": ("setting",)})
         yield Plan(rows=[[each]], columns=2 if len(shown) == 4 else 3, **words)

@@ -62,7 +62,8 @@ def draw(plan: Plan, sources: Sources, styles: Styles, folder: Path) -> Drawn:
     ]
     plotted = pd.concat([table for table in tables if len(table)] or tables[:1])
     write_csv(plotted, folder / f"{plan.id}.csv")
-    caption = f"{plan.caption.strip()} {samples(panels, sources)}".strip()
+    keys = dict.fromkeys(key for row in rows for each, table in row for key in each.reading(table))
+    caption = " ".join(filter(None, [plan.caption.strip(), *keys, samples(panels, sources)]))
     return Drawn(plan.id, plan.title, caption, folder / f"{plan.id}.png")
 
 
@@ -113,7 +114,8 @@ def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
 
 
 def _fill(axes: Axes, panel: Panel, numbers: pd.DataFrame, styles: Styles, width: float) -> None:
-    title = f"({panel.letter})  " * bool(panel.letter) + short(panel.title or "", 100)
+    lines = (short(line, 100) for line in (panel.title or "").splitlines())
+    title = f"({panel.letter}) " * bool(panel.letter) + "\n".join(lines)
     axes.set_title(_wrapped(title, width))
     if numbers.empty:
         axes.set(xticks=[], yticks=[])

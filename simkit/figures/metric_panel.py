@@ -11,11 +11,12 @@ from simkit.scoring.fits import Z95, Fits
 
 NAMES = {"type1_error": "Type I error", "power": "Power", "auprc": "AUPRC", "bias": "Bias"}
 SHARES = ("type1_error", "power", "power_adjusted", "auprc", "coverage")
-ERROR_BARS = "Bars reach 1.96 Monte Carlo SEs either way."
 INFLATED = "Open markers: the method's type I error was inflated, so its power is overstated."
 
 
 class MetricPanel(Panel):
+    key = "Error bars reach 1.96 Monte Carlo SEs either way."
+
     metric: str = "power"
     null_scenario: str | None = None
     """For power, where methods' calibration is judged. By default the panel's own scenario."""
@@ -39,6 +40,9 @@ class MetricPanel(Panel):
         numbers = cells.merge(scores[columns].astype({"setting": object, "method": object}))
         inflated = numbers["method"].isin(self._inflated(sources))
         return numbers.assign(method=numbers["method"].map(self.shown), inflated=inflated)
+
+    def reading(self, numbers: pd.DataFrame) -> list[str]:
+        return [self.key, INFLATED] if numbers["inflated"].any() else [self.key]
 
     def bars(self, numbers: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         """The ends of the error bars."""

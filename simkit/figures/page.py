@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,8 @@ from simkit.scoring.ranking import rank_methods
 from simkit.support.files import whole_file
 
 MOST_FAILURES = 100
+MARKUP = r"[\\`*\[\]|$~&]|<(?! )|(?<!\w)_|_(?!\w)"
+"""What Markdown, as git hosts render it, would not leave as text."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["embedded"] = lambda png: base64.b64encode(png.read_bytes()).decode()
+    environment.filters["markdown"] = lambda text: re.sub(MARKUP, r"\\\g<0>", text)
     return environment
 
 

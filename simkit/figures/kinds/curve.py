@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from simkit.figures.contract import MOST_PANELS, Plan
-from simkit.figures.metric_panel import ERROR_BARS, INFLATED, SHARES, MetricPanel
+from simkit.figures.metric_panel import SHARES, MetricPanel
 from simkit.figures.source import Source, Sources
 from simkit.figures.style import Styles
 
@@ -22,8 +22,7 @@ class Curve(MetricPanel):
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
         if panel := cls.of_power(source):
-            caption = f"The share of true effects with p below alpha. {ERROR_BARS} {INFLATED}"
-            yield Plan(id="power", title="Power", caption=caption, rows=[[panel]])
+            yield Plan(id="power", title="Power", rows=[[panel]])
 
     @classmethod
     def of_power(cls, source: Source) -> "Curve | None":
@@ -53,7 +52,8 @@ class Curve(MetricPanel):
         methods = numbers.groupby("method", sort=False)
         # Methods stand a little apart, so that equal values and their bars all show.
         gap = np.diff(steps).min() if len(steps) > 1 else 0
-        shifts = (np.arange(len(methods)) - (len(methods) - 1) / 2) * 0.25 * gap / len(methods)
+        apart = min(0.3 * gap / len(methods), 0.012 * np.ptp(steps))
+        shifts = apart * (np.arange(len(methods)) - (len(methods) - 1) / 2)
         for shift, (label, points) in zip(shifts, methods, strict=True):
             points = points.sort_values(self.x)
             x, look = points[self.x].to_numpy() + shift, styles[label]

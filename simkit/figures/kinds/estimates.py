@@ -12,21 +12,21 @@ from simkit.figures.source import Source, Sources
 from simkit.figures.style import GUIDE, Styles, list_down
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
-CAPTION = (
-    "The marker is the median estimate, the box holds the middle half and the line the middle "
-    "90%; an arrowhead says that it runs off the plot. The dashed line is the truth."
-)
 
 
 class Estimates(Panel):
     """A box plot for each method: of its estimates, or of its errors if the truth varies."""
 
     name = "estimates"
+    key = (
+        "An estimate's marker is the median, its box the middle half and its line the middle 90%, "
+        "with an arrowhead if it runs off the plot; the dashed line is the truth."
+    )
     legend = False
 
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
-        words = {"id": "estimates", "title": "Estimates of the causal effect", "caption": CAPTION}
+        words = {"id": "estimates", "title": "Estimates of the causal effect"}
         yield from for_each_setting(cls(), source.settings_with("bias"), **words)
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
@@ -68,5 +68,6 @@ def _limits(numbers: pd.DataFrame) -> tuple[float, float]:
     furthest = 3 * reach.quantile(0.6) or 1.0
     left = max(min(numbers["q05"].min(), truth), truth - furthest)
     right = min(max(numbers["q95"].max(), truth), truth + furthest)
+    left, right = min(left, numbers["median"].min()), max(right, numbers["median"].max())
     margin = 0.05 * (right - left) or 0.1
     return left - margin, right + margin

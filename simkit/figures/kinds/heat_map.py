@@ -20,6 +20,7 @@ class HeatMap(MetricPanel):
     name = "map"
     legend = False
     wide = True
+    key = "Grey cells have no value. The tables give the Monte Carlo SEs."
 
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
@@ -28,9 +29,11 @@ class HeatMap(MetricPanel):
                 yield Plan(
                     id=f"map-{metric}",
                     title=f"{title} in every setting",
-                    caption="Grey cells have no value. The tables give the Monte Carlo SEs.",
                     rows=[[cls(metric=metric)]],
                 )
+
+    def reading(self, numbers: pd.DataFrame) -> list[str]:
+        return [self.key]
 
     def height(self, numbers: pd.DataFrame) -> float:
         longest = max((len(short(label)) for label in numbers["method"]), default=0)

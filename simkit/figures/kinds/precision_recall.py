@@ -11,21 +11,19 @@ from simkit.figures.source import Source, Sources
 from simkit.figures.style import Styles
 from simkit.scoring.auprc import hits, scored_loci
 
-CAPTION = (
-    "The precision with which each share of the causal genes is reached, averaged over "
-    "replicates; it is 0 where a wrong sign puts that share out of reach. The area under a "
-    "curve is the method's AUPRC."
-)
-
 
 class PrecisionRecall(Panel):
     """Each method's mean precision-recall curve in one setting."""
 
     name = "precision-recall"
+    key = (
+        "Precision is averaged over replicates at each recall, as 0 where a wrong sign puts that "
+        "recall out of reach, so the area under a curve is the method's AUPRC."
+    )
 
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
-        words = {"id": cls.name, "title": "Precision and recall", "caption": CAPTION}
+        words = {"id": cls.name, "title": "Precision and recall"}
         yield from for_each_setting(cls(), source.settings_with("auprc"), **words)
 
     def numbers(self, sources: Sources) -> pd.DataFrame:

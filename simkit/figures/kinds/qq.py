@@ -16,17 +16,16 @@ from simkit.scoring.contract import SCOPES
 from simkit.scoring.detection import SMALLEST_P
 
 MOST_POINTS = 100
-CAPTION = (
-    "Observed against expected −log₁₀ p where there is no effect. A calibrated method stays in "
-    "the grey band, which holds 95% of independent uniform p-values at each rank. The axis is "
-    "logarithmic above a dotted line, and p-values below 1e-300 are drawn at 300."
-)
 
 
 class QQ(Panel):
     """A quantile-quantile plot of −log10 p, with a pointwise 95% band."""
 
     name = "qq"
+    key = (
+        "The grey band holds 95% of independent uniform p-values at each rank. Above a dotted "
+        "line the axis is logarithmic, and p-values below 1e-300 are drawn at 300."
+    )
     truth: Literal["null", "causal", "all"] = "null"
     """Which rows' p-values to show."""
 
@@ -34,7 +33,7 @@ class QQ(Panel):
     def for_run(cls, source: Source) -> Iterator[Plan]:
         settings = source.settings_with("type1_error")
         title = "P-values under the null"
-        yield from for_each_setting(cls(), settings, id="qq", title=title, caption=CAPTION)
+        yield from for_each_setting(cls(), settings, id="qq", title=title)
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         pooled: dict[str, list[np.ndarray]] = {}

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from simkit.figures.contract import Plan, for_each_setting
 from simkit.figures.kinds.curve import Curve
-from simkit.figures.metric_panel import ERROR_BARS, INFLATED, SHARES, MetricPanel
+from simkit.figures.metric_panel import SHARES, MetricPanel
 from simkit.figures.source import Source
 from simkit.figures.style import Styles, list_down
 
@@ -21,12 +21,10 @@ class Scores(MetricPanel):
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
         if settings := source.settings_with("auprc"):
-            caption = f"The mean over replicates; a call needs the right sign. {ERROR_BARS}"
-            words = {"id": "auprc", "title": "Signed AUPRC", "caption": caption}
+            words = {"id": "auprc", "title": "Signed AUPRC"}
             yield from for_each_setting(cls(metric="auprc"), settings, **words)
         elif not Curve.of_power(source):
-            caption = f"The share of true effects with p below alpha. {ERROR_BARS} {INFLATED}"
-            words = {"id": "power", "title": "Power", "caption": caption}
+            words = {"id": "power", "title": "Power"}
             yield from for_each_setting(cls(), source.settings_with("power"), **words)
 
     def height(self, numbers: pd.DataFrame) -> float:

@@ -1,0 +1,24 @@
+description: Fig. S8. Type I error under the CAUSE model, as shared people's environments correlate more
+design: cause
+genotypes: biobank
+replicates: 50
+parameters: {beta: 0, eta: 0.2, q: 0.2}
+grid:
+  r_e: [0.3, 0.6]
+methods:
+  - mr-apss-v1  # as the paper ran it
+  - mr-apss
+  - ivw
+  - divw
+  - raps
+  - egger
+  - mrmix
+  - cml-ma-dp  # the paper's "cML-MA"
+  - weighted-median
+  - weighted-mode
+  - cause
+  - tsls
+  - tsht
+  - {name: genius, label: genius-published, options: {se: published}}  # its authors' SE
+  - genius
+  - genius-mawii
