@@ -111,7 +111,7 @@ class Claim(Model):
         quantity = builtin_metrics().get(of) or _expression(of)
         matching = [source.parameters[name] for name in source.settings(self.where)]
         cuts = dict.fromkeys(tuple((key, each[key]) for key in self.per) for each in matching)
-        parts = list(product(self.methods, self.minus or [None], cuts or [()]))
+        parts = list(product(self.methods, self.minus or [""], cuts or [()]))
         for label, other, cut in parts:
             where = self.where | dict(cut)
             values = over_settings(quantity, source.select(where, [label]))
