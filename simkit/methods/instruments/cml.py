@@ -8,7 +8,7 @@ from pydantic import Field
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import canonical, with_ratios
+from simkit.methods.instruments.effects import canonical, doubts, require_effects, table_weakness
 from simkit.methods.instruments.trimming import TrimmedFits
 from simkit.support.arrays import Floats, Integers
 from simkit.support.errors import Skip
@@ -32,7 +32,7 @@ def cml_ma(data: Instruments, *, n: SampleSize = None) -> Estimate:
     n
         The BIC's sample size; by default that of the smaller study.
     """
-    with_ratios(data, at_least=2)
+    require_effects(data, at_least=2)
     x, y, sx, sy = data.shared(canonical)
     fits = TrimmedFits(x[None], y[None], sx, sy, starts=200)
     n = n or _sample_size(data)
@@ -42,7 +42,7 @@ def cml_ma(data: Instruments, *, n: SampleSize = None) -> Estimate:
     if weights @ informative < 0.5:
         raise Skip("the likelihood has no maximum: the instruments are too weak")
     k, weights = k[informative], weights[informative] / weights[informative].sum()
-    return _average(k, weights, fits.theta[0, k], 1 / information[informative], n, converged)
+    return _average(data, k, weights, fits.theta[0, k], 1 / information[informative], n, converged)
 
 
 @method("cml-ma-dp", min_instruments=3, citation=CITATION)
@@ -62,13 +62,13 @@ def cml_ma_dp(
     n
         The BIC's sample size; by default that of the smaller study.
     """
-    with_ratios(data, at_least=2)
+    require_effects(data, at_least=2)
     effects = data.shared(canonical)
     fits = TrimmedFits(*effects.redraw(rng, perturbations), effects.sx, effects.sy, starts=50)
     n = n or _sample_size(data)
     k, weights, converged = _weigh(fits, n)
     theta = fits.theta[:, k]
-    return _average(k, weights, theta.mean(axis=0), theta.var(axis=0, ddof=1), n, converged)
+    return _average(data, k, weights, theta.mean(axis=0), theta.var(axis=0, ddof=1), n, converged)
 
 
 def _sample_size(data: Instruments) -> float:
@@ -97,13 +97,20 @@ def _weigh(fits: TrimmedFits, n: float) -> tuple[Integers, Floats, bool]:
 
 
 def _average(
-    k: Integers, weights: Floats, theta: Floats, variance: Floats, n: float, converged: bool
+    data: Instruments,
+    k: Integers,
+    weights: Floats,
+    theta: Floats,
+    variance: Floats,
+    n: float,
+    converged: bool,
 ) -> Estimate:
-    estimate = weights @ theta
+    estimate, weak = weights @ theta, table_weakness(data)
     return Estimate(
         estimate,
         weights @ np.sqrt(variance + (theta - estimate) ** 2),
-        message="" if converged else "the search for the maximum did not settle",
+        message=doubts(weak, "" if converged else "the search for the maximum did not settle"),
+        identified=not weak,
         converged=converged,
         n_invalid=int(k[weights.argmax()]),
         bic_n=n,

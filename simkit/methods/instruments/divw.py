@@ -9,13 +9,12 @@ from scipy.special import ndtri
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
+from simkit.methods.instruments.effects import effective_size, weakness
 from simkit.methods.instruments.ivw import whitened
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import Instruments
 
-ENOUGH_STRENGTH = 20
-"""The effective sample size from which the authors trust the normal approximation."""
 TUNING_ROUNDS = 4
 
 
@@ -41,6 +40,7 @@ def divw(
     x, y = whitened(data)
     signal, noise = x * x, (data.se_exposure / data.se_outcome) ** 2
     # Summed over the kept instruments: the slope is a / b, and its variance (c + slope² d) / b².
+    # The fifth term is the F statistic.
     terms = np.array([x * y, signal - noise, signal, noise * (signal + noise), signal / noise])
     tau2 = 0.0
     if over_dispersion:
@@ -56,12 +56,12 @@ def divw(
     if not kept:
         raise Skip(f"no instrument reaches z_threshold = {z_threshold:g}")
     slope, se = _fit(totals)
-    strength = (totals[4] / kept - 1) * sqrt(kept) / max(1.0, z_threshold**2)
-    weak = strength < ENOUGH_STRENGTH
+    strength = effective_size(totals[4] / kept, kept) / max(1.0, z_threshold**2)
+    weak = weakness(strength)
     return Estimate(
         slope,
         se,
-        message=f"weak instruments: the effective sample size is {strength:.1f}" if weak else "",
+        message=weak,
         identified=not weak,
         z_threshold=z_threshold,
         n_kept=kept,

@@ -1,6 +1,7 @@
-"""The forms in which the methods take a table of instruments, and redraw it."""
+"""What the methods share: the forms of a table of instruments, its redraws and its doubts."""
 
 from collections.abc import Iterator
+from math import sqrt
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ Draws = Annotated[int, Field(ge=2, le=1_000_000)]
 
 CHI2_95 = 3.841458820694124
 """The 95th centile of χ² with one degree of freedom."""
+ENOUGH_STRENGTH = 20
+"""The effective sample size from which Ye, Shao and Kang trust a normal approximation."""
 BATCH_VALUES = 1 << 15
 """Redrawn tables are made this many values at a time, which the processor's cache can hold."""
 
@@ -52,17 +55,22 @@ def canonical(data: Instruments) -> Effects:
     return Effects(x[order], y[order], data.se_exposure[order], data.se_outcome[order])
 
 
-def with_ratios(data: Instruments, at_least: int) -> tuple[Effects, str]:
-    """The instruments whose ratio y / x exists, and a message if that is not all of them."""
-    effects = data.shared(canonical)
-    zeros = len(data) - np.count_nonzero(effects.x)
-    if not zeros:
-        return effects, ""
-    if len(data) - zeros < at_least:
+def require_effects(data: Instruments, at_least: int) -> int:
+    """Count the instruments whose effect on the exposure is not 0, and decline if too few."""
+    count = int(np.count_nonzero(data.beta_exposure))
+    if count < at_least:
         raise Skip(
             f"needs at least {at_least} instruments whose effect on the exposure is not 0, "
-            f"and has {len(data) - zeros}"
+            f"and has {count}"
         )
+    return count
+
+
+def with_ratios(data: Instruments, at_least: int) -> tuple[Effects, str]:
+    """The instruments whose ratio y / x exists, and a message if that is not all of them."""
+    effects, zeros = data.shared(canonical), len(data) - require_effects(data, at_least)
+    if not zeros:
+        return effects, ""
     message = f"left out {zeros} of {len(data)} instruments, whose effect on the exposure is 0"
     return Effects(*(column[zeros:] for column in effects)), message
 
@@ -82,6 +90,24 @@ def _median(values: Floats) -> Floats:
     # numpy's SIMD sort beats np.median several times over on many short rows.
     ordered, count = np.sort(values), values.shape[-1]
     return (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+
+
+def effective_size(mean_f: float, count: int) -> float:
+    """The joint strength of instruments, each of which may be weak."""
+    return (mean_f - 1) * sqrt(count)
+
+
+def weakness(size: float) -> str:
+    """A message if this effective sample size is too small to identify the effect."""
+    if size >= ENOUGH_STRENGTH:
+        return ""
+    return f"weak instruments: the effective sample size is {size:.1f}, below {ENOUGH_STRENGTH}"
+
+
+def table_weakness(data: Instruments) -> str:
+    """`weakness` of all the instruments together."""
+    z = data.z_exposure
+    return weakness(effective_size(float(z @ z) / len(z), len(z)))
 
 
 def doubts(*messages: str) -> str:

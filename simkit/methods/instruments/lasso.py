@@ -4,7 +4,7 @@ import numpy as np
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import CHI2_95, with_ratios
+from simkit.methods.instruments.effects import CHI2_95, require_effects
 from simkit.methods.instruments.ivw import through_origin, whitened
 from simkit.support.arrays import Floats, vectorised
 from simkit.views import Instruments
@@ -29,7 +29,7 @@ def lasso(data: Instruments, *, orient: bool = False) -> Estimate:
     orient
         First recode each SNP for its exposure-raising allele, as MendelianRandomization does.
     """
-    with_ratios(data, at_least=2)
+    require_effects(data, at_least=2)
     x, y = whitened(data)
     if orient:
         x, y = np.abs(x), np.copysign(1, x) * y

@@ -1,6 +1,6 @@
 """MRMix: the effect at which the most instruments look valid."""
 
-from math import exp, sqrt
+from math import exp, pi, sqrt
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from simkit.views import Instruments
 GRID = np.arange(-100, 101) / 100
 START_SHARE, START_VARIANCE = 0.6, 1e-5
 LEAST_SHARE, MOST_SHARE, MOST_VARIANCE = 1e-4, 0.9999, 0.01
+LEAST_DENSITY = 1e-300 * sqrt(2 * pi)
 MAX_STEPS = 50_000
 
 
@@ -42,17 +43,18 @@ def mrmix(data: Instruments) -> Estimate:
         raise Skip("every effect from -1 to 1 gives the same share of valid instruments")
     theta, variance = GRID[best].mean(), variances[best].mean()
     se = _delta_se(effects, theta, share, variance)
+    has_se = 0 < se < np.inf
     on_edge, converged = bool(best[0] or best[-1]), bool(settled[best].all())
     return Estimate(
         theta * scaled.to_trait_units,
-        se * scaled.to_trait_units if 0 < se < np.inf else np.inf,
+        se * scaled.to_trait_units if has_se else np.inf,
         message=doubts(
             f"{tied} effects tie for the best, so the SE is unreliable" if tied > 1 else "",
             "the best effect is on the edge of the grid, ±1 SD per SD" if on_edge else "",
-            "the SE is undefined at this fit" if not 0 < se < np.inf else "",
-            "the mixture did not converge" if not converged else "",
+            "" if has_se else "the SE is undefined at this fit",
+            "" if converged else "the mixture did not converge",
         ),
-        identified=tied == 1 and not on_edge and 0 < se < np.inf,
+        identified=tied == 1 and not on_edge and has_se,
         converged=converged,
         valid_share=share,
         sigma2=variance,
@@ -66,13 +68,13 @@ def _fit_mixture(squares: Floats, null: Floats, floor: float) -> tuple[float, fl
     count = len(squares)
     valid, invalid = np.empty(count), np.empty(count)
     for j in range(count):
-        valid[j] = exp(-0.5 * squares[j] / null[j]) / sqrt(null[j]) + 2.5e-300
+        valid[j] = exp(-0.5 * squares[j] / null[j]) / sqrt(null[j]) + LEAST_DENSITY
     share, variance, tabulated = START_SHARE, START_VARIANCE, 0.0
     for step in range(MAX_STEPS):
         if variance != tabulated:
             tabulated = variance
             for j in range(count):
-                invalid[j] = exp(-0.5 * squares[j] / variance) / sqrt(variance) + 2.5e-300
+                invalid[j] = exp(-0.5 * squares[j] / variance) / sqrt(variance) + LEAST_DENSITY
         last_share, last_variance = share, variance
         # EM has chosen its peak by now, and would creep up it for hundreds of steps.
         if step >= 10:

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import Draws, Effects, batches, canonical, with_ratios
+from simkit.methods.instruments.effects import Draws, Effects, batches, canonical, require_effects
 from simkit.methods.instruments.ivw import through_origin
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
@@ -35,7 +35,7 @@ def presso(
     outlier_test
         The outliers' p-values are exact, or shares of `draws` draws as in the authors' package.
     """
-    with_ratios(data, at_least=2)
+    require_effects(data, at_least=2)
     x, y, sx, sy = data.shared(canonical)
     x, y, sx, count = x / sy, y / sy, sx / sy, len(x)
     slopes = _slopes_without_each(x, y)

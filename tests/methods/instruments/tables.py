@@ -9,6 +9,11 @@ import pandas as pd
 from simkit.methods.contract import builtin_methods
 from simkit.views import Instruments
 
+NAMES = [
+    name
+    for name, method in builtin_methods().items()
+    if method.function.__module__.startswith("simkit.methods.instruments.")
+]
 REFERENCE = Path(__file__).parents[2] / "reference" / "instruments"
 SIMULATED = sorted(path.stem for path in REFERENCE.glob("*.tsv"))
 REAL = {
@@ -49,5 +54,6 @@ def random_table(seed, m, *, z=8.0, beta=0.2, invalid=0.3, n=50_000):
 def fit(name, data, seed=1, **options):
     method = builtin_methods()[name]
     if "rng" in method.keywords:
-        options["rng"] = np.random.default_rng(seed)
+        # Not the stream of `random_table`: a redraw could cancel its noise exactly.
+        options["rng"] = np.random.default_rng([seed, 1])
     return method(data, **options)
