@@ -63,7 +63,7 @@ def read_locus(folder: Path) -> Locus:
             "n_snps_repeated": len(disputed - set(shared.index)),
             "n_snps_fixed": int(np.sum(~varies)),
             "n_snps_flipped": len((gwas.flipped | eqtl.flipped) & set(snp)),
-            "n_z_imputed": int(np.isnan(z).sum()),
+            "n_z_imputed": int(np.isnan(z[:, ~np.isnan(z).all(axis=0)]).sum()),
         },
     )
 

@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,17 +9,16 @@ from numpy.testing import assert_allclose
 
 from simkit.inputs.locus import read_locus
 from simkit.methods.contract import builtin_methods
+from tests.methods.locus.cases import CAMMEL, REFERENCE
 
-FOLDER = Path(__file__).parents[2] / "reference" / "mediation"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text())
-CAMMEL = ["cammel-naive", "cammel-factorization", "cammel-projection"]
+EXPECTED = json.loads((REFERENCE / "expected.json").read_text())
 
 pytestmark = [pytest.mark.parametrize("case", EXPECTED), pytest.mark.filterwarnings("error")]
 
 
 @cache
 def fit(case, name):
-    locus = read_locus(FOLDER / case)
+    locus = read_locus(REFERENCE / case)
     assert list(locus.genes) == EXPECTED[case][name]["genes"]
     return builtin_methods()[name](locus)
 
