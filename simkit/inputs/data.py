@@ -9,6 +9,7 @@ import pandas as pd
 
 from simkit.inputs.background import read_background
 from simkit.inputs.harmonised import EFFECTS, read_harmonised
+from simkit.inputs.locus import read_locus
 from simkit.inputs.people import TRAITS, read_people
 from simkit.support.errors import InputError, Skip
 from simkit.support.tables import open_table
@@ -64,8 +65,6 @@ def read_data(
     if p_threshold is not None and not 0 < p_threshold <= 1:
         raise InputError(f"--p-threshold: must be above 0 and at most 1; got {p_threshold}")
     if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
-        from simkit.inputs.locus import read_locus
-
         view: View = read_locus(Path(source))
     else:
         table = open_table(source, [*EFFECTS, *TRAITS])
