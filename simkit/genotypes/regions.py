@@ -16,8 +16,8 @@ MIN_SNPS = 20
 MAX_LENGTH = 5_000_000
 GAP = 1_000_000
 """SNPs or blocks this far apart count as unlinked."""
-FIRST_ROW = re.compile(r'\s*[^\s,;#]+ *([\t,; ]) *"?\d[\d.,e+]*"? *\1 *"?\d', re.IGNORECASE)
-"""A name and two numbers. Whatever is above the first such line is a header or a track line."""
+FIRST_ROW = re.compile(r'(?i)\s*"?(chr)?(\d\d?|x|y)"?[\s,;]|\s*[^\s,;#]+([\s,;]+"?\d[\d.e+]*"?){2}')
+"""A chromosome, or any name and two numbers. Above the first such line is a header or a track."""
 
 
 def read_bed_table(path: Path) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """An LD block and its singular value decomposition, X/√n = UDVᵀ."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,10 +56,15 @@ def _standardise(calls: Integers, mean: Floats, scale: Floats, values: Floats) -
             values[snp, person] = (row[person] - centre) * factor if row[person] >= 0 else 0.0
 
 
-def tiles(calls: Integers, *, axis: int = 0) -> Iterator[tuple[slice, Floats]]:
-    """Xᵀ/√n in pieces: of a few SNPs, or along axis 1 of a few people."""
+def tiles(
+    calls: Integers, *, axis: int = 0, copies: Integers | int = 1
+) -> Iterator[tuple[slice, Floats]]:
+    """Xᵀ/√n in pieces: of a few SNPs, or along axis 1 of a few people.
+
+    In a Gram matrix of the pieces each SNP counts `copies` times.
+    """
     mean, scale = moments(calls)
-    scale /= np.sqrt(calls.shape[1])
+    scale *= np.sqrt(copies / calls.shape[1])
     step = max(1, TILE // calls.shape[1 - axis])
     for start in range(0, calls.shape[axis], step):
         part = slice(start, start + step)
@@ -136,13 +142,15 @@ def _components(calls: Integers) -> tuple[Floats, Floats]:
     """D² and U."""
     from scipy.linalg import eigh, get_blas_funcs
 
+    # About half of a dense block's SNPs repeat another, and the work grows as the cube.
+    calls, copies = _distinct(calls)
     n_snps, n_people = calls.shape
     size = min(n_snps, n_people)
     dtype = np.float64 if size <= DOUBLE_PRECISION_UP_TO else np.float32
     gram = np.zeros((size, size), dtype, order="F")
     syrk = get_blas_funcs("syrk", (gram,))
     wide = n_people <= n_snps
-    for _, tile in tiles(calls, axis=0 if wide else 1):
+    for _, tile in tiles(calls, axis=0 if wide else 1, copies=copies):
         gram = syrk(1.0, tile.T, beta=1.0, c=gram, trans=not wide, lower=True, overwrite_c=True)
     values, vectors = eigh(gram, overwrite_a=True, check_finite=False, driver="evr")
     del gram
@@ -150,5 +158,13 @@ def _components(calls: Integers) -> tuple[Floats, Floats]:
     values, vectors = values[kept], vectors[:, kept]
     if not wide:
         vectors /= np.sqrt(values)
-        vectors = np.concatenate([x.T.astype(dtype) @ vectors for _, x in tiles(calls, axis=1)])
+        pieces = tiles(calls, axis=1, copies=copies)
+        vectors = np.concatenate([tile.T.astype(dtype) @ vectors for _, tile in pieces])
     return values.astype(float), vectors
+
+
+def _distinct(calls: Integers) -> tuple[Integers, Integers]:
+    """The rows that differ, and how often each occurs."""
+    counts = Counter(row.tobytes() for row in calls)
+    rows = np.frombuffer(b"".join(counts), np.int8).reshape(len(counts), -1)
+    return rows, np.array(list(counts.values()))

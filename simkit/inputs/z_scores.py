@@ -11,7 +11,7 @@ from simkit.support.errors import InputError
 from simkit.support.tables import Table, key, open_table
 
 SNP = ("SNP", "rsid", "rs_id", "variant_id", "variant", "MarkerName", "ID")
-Z = ("z", "zscore", "z_score", "z-score", "z.score", "zstat", "z_stat")
+Z = ("z", "zscore", "z_score", "z-score", "z.score", "zstat", "z_stat", "t_stat")
 BETA, SE = ("beta", "b", "slope"), ("se", "standard_error", "stderr", "slope_se")
 GENE = ("gene", "gene_id", "phenotype_id")
 EFFECT_ALLELE = ("effect_allele", "A1", "EA", "allele1", "allele_1", "ALT")
@@ -88,7 +88,11 @@ def _read(
     rows = table.read(numbers=numbers, text=list(text))
     if rows.empty:
         raise InputError(f"{table.source}: has a header and no rows")
-    for column in text:
+    for column, label in text.items():
+        if label == "snp":
+            # Real tables have variants without a name, which count as absent from the genotypes.
+            unnamed = rows.index[rows[column].isna()]
+            rows.loc[unnamed, column] = [f"{table.source}, {table.row(at)}" for at in unnamed]
         table.require(rows[column], rows[column].notna(), "must be given")
     for column in numbers:
         table.require(rows[column], ~(rows[column].abs() > 1e6), "must be a z-score, or NA")
@@ -133,12 +137,14 @@ def _signs(rows: pd.DataFrame, variants: pd.DataFrame) -> np.ndarray:
         return np.ones(len(rows))
     first, second = (variants[name].str.upper().to_numpy() for name in ("allele_1", "allele_2"))
     effect = rows["effect"].str.upper()
+    alone = 1.0 * (effect.to_numpy() == first) - (effect.to_numpy() == second)
     if "other" not in rows:
-        return 1.0 * (effect.to_numpy() == first) - (effect.to_numpy() == second)
+        return alone
     written = [effect.to_numpy(), rows["other"].str.upper().to_numpy()]
     turned = [np.array([a.translate(COMPLEMENT)[::-1] for a in each], object) for each in written]
     signs = [
         1.0 * ((one == first) & (two == second)) - ((one == second) & (two == first))
         for one, two in (written, turned)
     ]
-    return np.where(signs[0] != 0, *signs)
+    # PLINK 2 writes A1 beside REF and ALT, and it may be either.
+    return np.select([written[0] == written[1], signs[0] != 0], [alone, signs[0]], signs[1])

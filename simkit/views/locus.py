@@ -115,6 +115,10 @@ class Locus(View):
         return self._observed[:, 1:]
 
     @property
+    def answer_labels(self) -> dict[str, Names]:
+        return {"gene": self.genes}
+
+    @property
     def facts(self) -> dict[str, Any]:
         return {"n_snps": len(self.snp), **self.counts}
 

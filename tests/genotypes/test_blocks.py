@@ -88,6 +88,7 @@ def test_bed_tables_as_they_are_saved(tmp_path, text):
     [
         ("nothing of the kind", "is not a BED table"),
         ("1\t0\t50\n1\t90\t60\n", "line 2, column 'stop': must be above"),
+        ("chr start stop\nchr1 NA 50\nchr1 50 90\n", "line 2, column 'start'"),
         ("1\t0\t1,892,607\n", "without commas"),
         ("7\t0\t50\n", "no block holds 20 or more.*genome build"),
     ],

@@ -53,6 +53,16 @@ def test_rows_in_any_order_and_with_any_alleles(folder, clean):
     assert locus.facts["n_snps_flipped"] == 200
 
 
+def test_plink_2_output_whose_effect_allele_is_ref_or_alt(folder, clean):
+    def as_plink(table):
+        ref = np.where(table.index % 2, "A", "G")
+        columns = {"ID": table["SNP"], "REF": ref, "ALT": np.where(ref == "A", "G", "A")}
+        return pd.DataFrame({"#CHROM": 1, **columns, "A1": "A", "T_STAT": table["z"]})
+
+    edit(folder / "gwas.tsv", as_plink)
+    assert_allclose(read_locus(folder).z_gwas, clean.z_gwas)
+
+
 def test_genotypes_that_count_the_major_allele(folder, clean):
     files = Fileset(CASE / "locus")
     calls = files.calls(slice(None))
@@ -80,7 +90,7 @@ def test_long_eqtl_tables_and_effects_with_errors(folder, clean):
 def test_snps_that_cannot_be_used_are_left_out_and_counted(folder, clean):
     def spoil(table):
         table = table.assign(A1="A", A2="G")
-        table.loc[0, "A2"], table.loc[1, "z"], table.loc[2, "SNP"] = "C", np.nan, "elsewhere"
+        table.loc[0, "A2"], table.loc[1, "z"], table.loc[2, "SNP"] = "C", np.nan, "."
         return pd.concat([table, table.loc[[3]].assign(z=9.0), table.loc[[20]]])
 
     edit(folder / "gwas.tsv", spoil)

@@ -59,7 +59,7 @@ def otwas(data: Locus) -> Estimate:
     correlation = found.trait @ found.genes
     se = np.sqrt(np.maximum(1 - correlation**2, NEGLIGIBLE) / df)
     units = norm[0] / norm[1:][found.present]
-    return ranking(found.present, correlation * units, se=se * units, df=df)
+    return ranking(found.present, correlation * units, se=se * units, df=df, n_observed=df + 2)
 
 
 def _squares(columns: Floats) -> Floats:
