@@ -4,14 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from simkit.designs.contract import design as design
+    from simkit.designs.mr import Effects as Effects
+    from simkit.designs.mr import MRDesign as MRDesign
     from simkit.methods.contract import Method as Method
     from simkit.methods.contract import method as method
     from simkit.methods.estimate import Estimate as Estimate
+    from simkit.results.folder import load as load
+    from simkit.results.run import Run as Run
     from simkit.scoring.contract import metric as metric
     from simkit.scoring.fits import Fits as Fits
     from simkit.scoring.fits import Score as Score
     from simkit.support.errors import InputError as InputError
     from simkit.support.errors import Skip as Skip
+    from simkit.tasks.figures import reproduce as reproduce
+    from simkit.tasks.fit import fit as fit
+    from simkit.tasks.run import run as run
     from simkit.views import Background as Background
     from simkit.views import GenomeWide as GenomeWide
     from simkit.views import Individuals as Individuals
@@ -34,6 +42,14 @@ _HOMES = {
     "Skip": "support.errors",
     "Truth": "views",
     "method": "methods.contract",
+    "Effects": "designs.mr",
+    "MRDesign": "designs.mr",
+    "design": "designs.contract",
+    "Run": "results.run",
+    "fit": "tasks.fit",
+    "load": "results.folder",
+    "reproduce": "tasks.figures",
+    "run": "tasks.run",
     "metric": "scoring.contract",
 }
 __all__ = list(_HOMES)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 
 from pydantic import Field
-from ruamel.yaml import YAML
 
 from simkit.figures.claims import Claim
 from simkit.figures.contract import Plan
 from simkit.support.discovery import bundled
 from simkit.support.errors import InputError, unknown
 from simkit.support.models import Model, checked
+from simkit.support.yaml_files import read_yaml
 
 DEFAULT_GROUP = "simulation"
 
@@ -42,8 +42,7 @@ class Paper(Model):
 def papers() -> list[Paper]:
     """The bundled files: the supplement's figures in their order, and then the others."""
     found = [
-        checked(Paper, YAML(typ="safe").load(path), where=str(path))
-        for path in bundled("reports").values()
+        checked(Paper, read_yaml(path), where=str(path)) for path in bundled("reports").values()
     ]
 
     def place(paper: Paper) -> tuple[bool, int]:

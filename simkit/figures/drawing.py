@@ -34,6 +34,7 @@ class Drawn:
     title: str
     caption: str
     png: Path
+    inches: float
 
 
 def styles_for(plans: Iterable[Plan], sources: Sources) -> Styles:
@@ -64,7 +65,7 @@ def draw(plan: Plan, sources: Sources, styles: Styles, folder: Path) -> Drawn:
     write_csv(plotted, folder / f"{plan.id}.csv")
     keys = dict.fromkeys(key for row in rows for each, table in row for key in each.reading(table))
     caption = " ".join(filter(None, [plan.caption.strip(), *keys, samples(panels, sources)]))
-    return Drawn(plan.id, plan.title, caption, folder / f"{plan.id}.png")
+    return Drawn(plan.id, plan.title, caption, folder / f"{plan.id}.png", figure.get_figwidth())
 
 
 def rows_of(plan: Plan, sources: Sources) -> list[Row]:

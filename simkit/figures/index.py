@@ -14,6 +14,7 @@ from simkit.figures.drawing import Drawn, draw, styles_for
 from simkit.figures.page import RunSection, write_page
 from simkit.figures.source import Source, Sources
 from simkit.results.run import Run
+from simkit.support.errors import InputError
 from simkit.support.files import whole_file
 from simkit.support.spreadsheet import write_csv
 
@@ -22,6 +23,7 @@ CLAIM_COLUMNS = [
     *("verdict_with_defaults", "evidence_with_defaults"),
 ]
 FINDINGS = "findings.md"
+TITLE = "The papers' figures, regenerated"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +52,27 @@ class Reproduction:
 
         The page, ``README.md``, takes in the text of a ``findings.md`` that it finds there.
         """
+        check_publishable(folder)
         names = [f"{name}.{suffix}" for name in self.figures for suffix in ("png", "csv")]
         for name in [*names, "claims.csv"]:
             with whole_file(folder / name) as draft:
                 shutil.copyfile(self.folder / name, draft)
         written = folder / FINDINGS
         findings = written.read_text(encoding="utf-8") if written.is_file() else ""
-        write_page("index.md.jinja", folder / "README.md", done=self, findings=findings)
+        write_page(
+            "index.md.jinja", folder / "README.md", title=TITLE, done=self, findings=findings
+        )
+
+
+def check_publishable(folder: Path) -> None:
+    """Refuse a folder in which publishing would replace a page that is not ours."""
+    page = folder / "README.md"
+    foreign = page.exists() and not page.read_bytes().startswith(f"# {TITLE}".encode())
+    if foreign or folder.is_file():
+        raise InputError(
+            f"--publish: {page if foreign else folder} was not written by simkit, and is left as "
+            "it is. Choose another folder"
+        )
 
 
 def write_index(
@@ -72,8 +88,7 @@ def write_index(
     write_csv(claims, folder / "claims.csv")
     done = Reproduction(folder, claims, figures, runs, papers, command)
     sections = {name: RunSection(run) for name, run in runs.items()}
-    title = "The papers' figures, regenerated"
-    write_page("index.html.jinja", folder / "index.html", title=title, done=done, sections=sections)
+    write_page("index.html.jinja", folder / "index.html", title=TITLE, done=done, sections=sections)
     return done
 
 

@@ -109,7 +109,8 @@ def with_error(value: float, mcse: float) -> str:
     """A value and, in brackets, its Monte Carlo SE."""
     if np.isnan(value):
         return "–"
-    return f"{value:.3g} ({mcse:.2g})" if np.isfinite(mcse) else f"{value:.3g}"
+    form = ".3f" if value == 0 or 0.001 <= abs(value) < 100 else ".3g"
+    return f"{value:{form}} ({mcse:{form}})" if np.isfinite(mcse) else f"{value:{form}}"
 
 
 @cache

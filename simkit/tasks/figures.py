@@ -1,0 +1,181 @@
+"""`simkit figures`: the papers' figures, and the verdicts on their claims."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from simkit.designs.contract import Design, builtin_designs
+from simkit.engines.contract import builtin_engines
+from simkit.figures.catalogue import Paper, chosen, papers
+from simkit.figures.index import Reproduction, check_publishable, write_index
+from simkit.plugins.catalog import Catalog
+from simkit.results.store import FitStore
+from simkit.runner.study import Study, load_study
+from simkit.scenario.model import MethodEntry
+from simkit.scenario.overrides import Overrides
+from simkit.support.discovery import bundled
+from simkit.support.errors import InputError
+from simkit.support.yaml_files import read_yaml
+from simkit.tasks import run
+
+DEFAULT_OUT = Path("runs", "figures")
+
+
+def reproduce(
+    *figures: str,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    replicates: int | None = None,
+    null_replicates: int | None = None,
+    methods: Sequence[Any] | None = None,
+    set: Mapping[str, Any] | None = None,
+    genotypes: str | Path | Mapping[str, Any] | None = None,
+    plugins: Sequence[str | Path] = (),
+    publish: str | Path | None = None,
+    runner: str | Path = "local",
+    shard: str | None = None,
+    dry_run: bool = False,
+    progress: bool = True,
+) -> Any:
+    """Regenerate the papers' figures and judge their claims, computing only what `out` lacks.
+
+    The options not listed here are those of `simkit.run`. A parameter or a method applies to the
+    scenarios whose design can take it.
+
+    Parameters
+    ----------
+    *figures
+        IDs such as ``"S1"``, or groups; by default ``"simulation"``.
+    out
+        By default ``runs/figures``.
+    null_replicates
+        Replaces `replicates` in the scenarios that have no causal effect.
+    publish
+        A folder for copies of the PNGs and CSVs, with a page for a git host.
+
+    Returns
+    -------
+    Reproduction
+        With the DataFrame `claims`, and the `runs`. A dry run or a shard returns its `Plan`.
+    """
+    methods = methods.split(",") if isinstance(methods, str) else methods
+    plugins = [plugins] if isinstance(plugins, str | Path) else plugins
+    overrides = Overrides(replicates, methods, set or {}, genotypes, plugins)
+    job = prepare(figures, overrides, null_replicates, out, publish)
+    execution = run.Execution(jobs, runner, shard, dry_run, progress)
+    planned, store = run.compute(job.studies, job.out, execution)
+    return job.finish(store) if execution.collects else planned
+
+
+@dataclass(frozen=True)
+class Job:
+    """Figures to make, with the checked studies behind them."""
+
+    papers: list[Paper]
+    studies: list[Study]
+    out: Path
+    publish: Path | None
+    command: str
+
+    def finish(self, store: FitStore) -> Reproduction:
+        """Score the stored fits, draw the figures and judge the claims."""
+        folder = self.out / "scenarios"
+        runs = {
+            study.name: run.publish(study, store, folder / study.name, self.out, report=False)
+            for study in self.studies
+        }
+        done = write_index(self.papers, runs, self.out, self.command)
+        if self.publish:
+            done.publish(self.publish)
+        return done
+
+
+def prepare(
+    names: Sequence[str],
+    overrides: Overrides,
+    null_replicates: int | None,
+    out: str | Path | None,
+    publish: str | Path | None,
+) -> Job:
+    """Resolve the figures' names and load their scenarios, refusing bad input before any work."""
+    if null_replicates is not None and null_replicates < 1:
+        raise InputError(f"--null-replicates must be at least 1; got {null_replicates}")
+    page = Path(publish).expanduser() if publish else None
+    if page:
+        check_publishable(page)
+    asked = chosen(names)
+    shares = _shared_out(overrides, _scenarios(asked))
+    # A figure that none of the methods asked for can appear in is left out.
+    drawn = [
+        figure.id
+        for paper in asked
+        for figure in paper.figures
+        if all(shares[name].methods != [] for name in figure.scenarios())
+    ]
+    if not drawn:
+        raise InputError("--methods: none suits these figures. See `simkit list methods`")
+    kept = chosen(drawn)
+    studies = [_study(name, shares[name], null_replicates) for name in _scenarios(kept)]
+    options = {"--null-replicates": null_replicates, "--out": out, "--publish": publish}
+    own = [str(word) for pair in options.items() if pair[1] for word in pair]
+    words = "simkit figures", shlex.join(names), overrides.as_arguments(), shlex.join(own)
+    folder = Path(out).expanduser() if out else DEFAULT_OUT
+    return Job(kept, studies, folder, page, " ".join(filter(None, words)))
+
+
+def listed() -> Iterator[dict[str, str]]:
+    """The rows of `simkit list figures`."""
+    for paper in papers():
+        for figure in paper.figures:
+            about = {"group": paper.group, "scenarios": ", ".join(figure.scenarios())}
+            yield {"name": figure.id, "description": figure.title, **about}
+
+
+def _scenarios(asked: list[Paper]) -> list[str]:
+    names = (name for paper in asked for figure in paper.figures for name in figure.scenarios())
+    return list(dict.fromkeys(names))
+
+
+def _study(name: str, overrides: Overrides, null_replicates: int | None) -> Study:
+    # By its path, so that a file of the same name in the working folder cannot stand in.
+    path = bundled("scenarios")[name]
+    study = load_study(path, overrides)
+    if null_replicates and all(each.design.null() == each.design for each in study.settings):
+        changes = {key: value for key, value in overrides.set.items() if key != "replicates"}
+        overrides = replace(overrides, replicates=null_replicates, set=changes)
+        study = load_study(path, overrides)
+    return replace(study, command=f"simkit run {name} {overrides.as_arguments()}".strip())
+
+
+def _shared_out(overrides: Overrides, scenarios: list[str]) -> dict[str, Overrides]:
+    """Each scenario's part of the overrides. What none can take is passed on, to be refused."""
+    files = {name: read_yaml(bundled("scenarios")[name]) for name in scenarios}
+    designs = {name: builtin_designs()[keys["design"]] for name, keys in files.items()}
+    parameters = {name: design.model_fields.keys() for name, design in designs.items()}
+    methods = {name: _methods(files[name], designs[name], overrides) for name in scenarios}
+
+    def takes(name: str, wanted: Any, offered: Mapping[str, Any]) -> bool:
+        known = isinstance(wanted, str) and any(wanted in each for each in offered.values())
+        return not known or wanted in offered[name]
+
+    return {
+        name: replace(
+            overrides,
+            set={key: v for key, v in overrides.set.items() if takes(name, key, parameters)},
+            methods=overrides.methods
+            and [method for method in overrides.methods if takes(name, method, methods)],
+        )
+        for name in scenarios
+    }
+
+
+def _methods(scenario: dict[str, Any], design: type[Design], overrides: Overrides) -> list[str]:
+    """The labels of a scenario, and the names of the methods that its design could run."""
+    if not overrides.methods:
+        return []
+    views = builtin_engines()[design.engines[0]].views
+    registered = Catalog.load(overrides.plugins).items["method"]
+    labels = [MethodEntry.model_validate(entry).shown for entry in scenario["methods"]]
+    return labels + [name for name, item in registered.items() if item.value.view in views]
