@@ -12,7 +12,7 @@ import pandas as pd
 from simkit.designs.cammel import Cammel, Phenotypes, Samples
 from simkit.engines.contract import Cell, Engine, Needs, Replicate
 from simkit.genotypes.blocks import Blocks
-from simkit.genotypes.fileset import Fileset, write_fileset
+from simkit.genotypes.fileset import Calls, Fileset, write_fileset
 from simkit.genotypes.spectrum import LDBlock, to_snps
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
@@ -164,7 +164,7 @@ class Measured:
     """The two studies of a replicate, as the sources of its view."""
 
     site: Site
-    calls: Any
+    calls: Calls
     trait: Floats
     expression: Floats
 

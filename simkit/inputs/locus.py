@@ -110,8 +110,8 @@ def _imputed(z: Floats, calls: Calls) -> Floats:
     for columns in patterns.values():
         gap = absent[:, columns[0]]
         known = LDBlock.decompose(calls[~gap])
-        phenotypes = known.combine(known.whiten(z[np.ix_(~gap, columns)]))
-        filled[np.ix_(gap, columns)] = to_snps(calls[gap], phenotypes)
+        phenotypes = known.combine(known.whiten(z[:, columns][~gap]))
+        filled[np.flatnonzero(gap)[:, None], columns] = to_snps(calls[gap], phenotypes)
     return filled
 
 

@@ -126,7 +126,7 @@ def sparse_factors(gram: Floats, n_rows: int, prior: Prior) -> SparseFactors:
     weights = start.directions / size
     loadings = np.ascontiguousarray(start.directions * start.shrinkage * size)
     evidence, second_moment = np.zeros((2, *loadings.shape))
-    uncertainty = np.zeros((len(size), len(size)))
+    uncertainty: Floats = np.zeros((len(size), len(size)))
     for _ in range(FACTOR_ROUNDS if len(size) else 0):
         projection = gram @ weights
         scatter = weights.T @ projection + n_rows * uncertainty
@@ -165,8 +165,8 @@ def _update_loadings(
             order,
             slab_variance,
             log_odds,
-            np.int64(1),
-            loadings[column],
-            evidence[column],
-            second_moment[column],
+            sweeps=1,
+            effect=loadings[column],
+            evidence=evidence[column],
+            second_moment=second_moment[column],
         )
