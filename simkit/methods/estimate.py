@@ -57,7 +57,7 @@ class Estimate:
     def pvalue(self) -> Value | None:
         if self._pvalue is not None or self.se is None:
             return self._pvalue
-        tail = -abs(self.estimate / self.se)
+        tail = -np.abs(self.estimate / self.se)
         return 2 * (ndtr(tail) if self.df is None else stdtr(self.df, tail))
 
     @property

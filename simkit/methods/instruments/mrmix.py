@@ -31,11 +31,8 @@ def mrmix(data: Instruments) -> Estimate:
     )
     x, y, sx, sy = effects
     floors = 1.1 * (np.median(sy) ** 2 + GRID**2 * np.median(sx) ** 2)
-    fits = [
-        _fit_mixture((y - theta * x) ** 2, sy**2 + theta**2 * sx**2, floor)
-        for theta, floor in zip(GRID, floors, strict=True)
-    ]
-    shares, variances, settled = np.array(fits).T
+    shares, variances, settled = fits = np.empty((3, len(GRID)))
+    _scan((y - GRID[:, None] * x) ** 2, sy**2 + GRID[:, None] ** 2 * sx**2, floors, fits)
     share = shares.max()
     best = shares == share
     tied = int(best.sum())
@@ -60,6 +57,12 @@ def mrmix(data: Instruments) -> Estimate:
         sigma2=variance,
         n_tied=tied,
     )
+
+
+@vectorised
+def _scan(squares: Floats, null: Floats, floors: Floats, out: Floats) -> None:
+    for row in range(len(floors)):
+        out[0, row], out[1, row], out[2, row] = _fit_mixture(squares[row], null[row], floors[row])
 
 
 @vectorised

@@ -96,7 +96,10 @@ def test_awkward_tables_get_an_answer_or_a_reason(data):
             result = fit(name, data)
             assert np.isfinite(result.estimate), name
             assert result.ci_lower <= result.estimate <= result.ci_upper, name
-            assert (result.pvalue < 0.05) == (not result.ci_lower <= 0 <= result.ci_upper), name
+            # Limits that span several intervals can hold a 0 that none of them holds.
+            if result.extra.get("n_intervals", 1) == 1:
+                covers_zero = result.ci_lower <= 0 <= result.ci_upper
+                assert covers_zero == (result.pvalue >= 0.05), name
             assert result.se is None or result.se > 0, name
 
 
