@@ -96,6 +96,7 @@ class _Selected:
             },
             p_threshold=self.selection.p_threshold,
             adjusted_threshold=self.clumps.adjusted_threshold,
+            median_p_before=self.clumps.median_p_before,
             selected_independently=snps.pvalue_selection is not None,
             find_background=lambda: snps.background,
             find_ld=snps.find_ld,

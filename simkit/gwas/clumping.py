@@ -24,6 +24,8 @@ class Clumps:
     """SNPs that passed the threshold, but are in LD with a stronger one."""
     n_absent: int
     """SNPs that passed the threshold, but are not in the panel."""
+    median_p_before: float
+    """The median p-value of all that passed the threshold."""
     adjusted_threshold: float
     """The threshold, lowered as far as clumping lowered the median p (Hu et al. 2022, SI 1.6)."""
 
@@ -45,10 +47,13 @@ def clump(panel: Panel, z: Floats, selection: Selection, rows: Integers | None =
     leads = _lead(_words(panel, at), panel.coordinate[at], strongest_first, selection.r2, window)
     index = np.sort(present[leads])
 
-    before, after = (2 * ndtr(-strength[snps]) for snps in (passed, index))
-    lowered = np.median(after) / np.median(before) if len(index) and np.median(after) else 1
-    threshold = selection.p_threshold * min(1.0, float(lowered))
-    return Clumps(index, len(present) - len(index), len(passed) - len(present), threshold)
+    before, after = (_median_p(strength[snps]) for snps in (passed, index))
+    threshold = selection.p_threshold * (min(1.0, after / before) if after > 0 < before else 1.0)
+    return Clumps(index, len(present) - len(index), len(passed) - len(present), before, threshold)
+
+
+def _median_p(strength: Floats) -> float:
+    return float(np.median(2 * ndtr(-strength))) if len(strength) else np.nan
 
 
 def _words(panel: Panel, snps: Integers) -> Words:

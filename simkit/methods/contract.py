@@ -1,13 +1,15 @@
 """The one door for methods, built-in or not."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from importlib import import_module
+from typing import Any, SupportsIndex
 
 from simkit.methods.estimate import Estimate
-from simkit.support.discovery import discover
+from simkit.support.discovery import defined_in, discover
 from simkit.support.errors import InputError, Skip
 from simkit.support.models import checked
 from simkit.support.selection import Selection
@@ -40,6 +42,17 @@ class Method:
                 f"needs at least {self.min_instruments} instruments, and has {data.n_instruments}"
             )
         return self.function(data, **options)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """One that a module defines reaches workers by name, and so keeps its compiled code."""
+        module = sys.modules.get(self.function.__module__)
+        if (
+            module
+            and module.__name__ != "__main__"
+            and self in defined_in(module, is_method).values()
+        ):
+            return _defined, (module.__name__, self.name)
+        return super().__reduce_ex__(protocol)
 
     @property
     def options(self) -> dict[str, inspect.Parameter]:
@@ -123,6 +136,10 @@ def method(
         )
 
     return decorate
+
+
+def _defined(module: str, name: str) -> Method:
+    return defined_in(import_module(module), is_method)[name]
 
 
 def is_method(candidate: object) -> bool:

@@ -23,17 +23,20 @@ class Genotypes(Model):
     blocks: UserPath | None = None
     """A BED table of LD blocks, which cuts the files into the loci of a mediation study."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
+    def file_keys(cls) -> tuple[str, ...]:
+        return "path", "blocks"
+
+    @classmethod
+    def tidied(cls, given: Any) -> Any:
         if isinstance(given, str):
             return {"name" if given in BUILT_IN else "path": given}
         return given
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if (self.name is None) == (self.path is None):
-            raise ValueError("give either the name of a built-in panel or a path")
+        if self.name is not None and self.path is not None:
+            raise ValueError("give the name of a built-in panel or a path, and not both")
         if self.name is not None and self.name not in BUILT_IN:
             raise ValueError(f"no panel is named {self.name!r}. Choose from: {', '.join(BUILT_IN)}")
         return self

@@ -1,4 +1,4 @@
-"""The two ways to say no: to a user's input, and to one fit."""
+"""The ways to say no: to a user's input, to a run, and to one fit."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input. The message names the file, the field and the mend."""
+
+
+class RunError(RuntimeError):
+    """A run cannot go on, through no fault of its input. What it has stored is kept."""
 
 
 class Skip(Exception):

@@ -38,13 +38,20 @@ class Model(BaseModel):
         defer_build=True,
     )
 
+    @classmethod
+    def tidied(cls, given: Any) -> Any:
+        """The fields that a shorter spelling stands for, if the model has one."""
+        return given
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, Mapping) and cls.model_config["extra"] == "forbid":
-            for key in given:
-                if key not in cls.model_fields:
-                    raise ValueError(unknown("key", key, cls.model_fields))
+        given = cls.tidied(given)
+        for key, value in given.items() if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+            if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
+                raise ValueError(f"{key} should be a number; got {value}")
         return given
 
 

@@ -1,5 +1,7 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -7,18 +9,17 @@ import pandas as pd
 from simkit.support.files import whole_file
 
 # A spreadsheet runs a cell that starts like a formula, unless it is a plain number.
-FORMULA = r"^(?:[=@\t\r]|[+-](?![0-9.]+(?:[eE][+-]?[0-9]+)?$))"
+FORMULA = re.compile(r"[=@\t\r]|[+-](?![0-9.]+([eE][+-]?[0-9]+)?$)")
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
     """The table with an apostrophe before each text that a spreadsheet would run."""
 
-    def guarded(texts: pd.Index) -> dict[str, str]:
-        risky = texts[texts.astype(object).astype(str).astype(object).str.contains(FORMULA)]
-        return {text: f"'{text}" for text in risky if isinstance(text, str)}
+    def guarded(cells: Iterable[object]) -> dict[str, str]:
+        return {cell: f"'{cell}" for cell in cells if isinstance(cell, str) and FORMULA.match(cell)}
 
     texts = table.select_dtypes(exclude=["number", "bool"])
-    changes = {name: guarded(pd.Index(column.unique())) for name, column in texts.items()}
+    changes = {name: guarded(column.unique()) for name, column in texts.items()}
     changed = {name: table[name].astype(object).replace(c) for name, c in changes.items() if c}
     return table.assign(**changed).rename(columns=guarded(table.columns))
 

@@ -35,6 +35,8 @@ class Instruments(Associations):
     """The p-value threshold that selected the instruments, if it is known."""
     adjusted_threshold: float | None = None
     """That threshold after MR-APSS's adjustment for clumping, if it is known."""
+    median_p_before: float | None = None
+    """The median p-value of the SNPs that passed that threshold, before they were clumped."""
     selected_independently: bool = False
     """Whether a third sample selected the instruments, which leaves no winner's curse."""
     find_background: Callable[[], Background] = field(
@@ -66,6 +68,9 @@ class Instruments(Associations):
             return facts
         f = self.z_exposure**2
         facts["mean_f"] = float(f.mean())
+        if self.median_p_before is not None:
+            facts["median_p_before"] = self.median_p_before
+            facts["median_p_after"] = float(np.median(self.pvalue_exposure))
         if self.n_exposure is not None and self.n_outcome is not None:
             facts["instruments_r2"] = float(np.sum(f / (f + self.n_exposure - 2)))
             facts["samplesize_exposure"] = float(np.median(self.n_exposure))

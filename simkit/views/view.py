@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 import numpy as np
 
-from simkit.support.arrays import read_only
+from simkit.support.arrays import Names, read_only
 from simkit.support.errors import Skip
 
 Result = TypeVar("Result")
@@ -38,6 +38,15 @@ class View:
     def n_instruments(self) -> int:
         """The count that a method's `min_instruments` is held against."""
         return 0
+
+    @property
+    def answer_labels(self) -> dict[str, Names]:
+        """What each entry of an estimate is about, if an estimate is more than one number."""
+        return {}
+
+    @property
+    def answer_shape(self) -> tuple[int, ...]:
+        return next((labels.shape for labels in self.answer_labels.values()), ())
 
     @property
     def facts(self) -> dict[str, Any]:

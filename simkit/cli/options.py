@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from simkit.scenario.overrides import Overrides
+
+Out = Annotated[Path | None, Option(metavar="DIR", help="Output folder: new, empty or a run's.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Workers. [default: one for each core]")]
+Replicates = Annotated[int | None, Option(metavar="N", help="Replicates of each setting.")]
+Methods = Annotated[
+    str | None, Option(metavar="A,B", help="Replace the methods, by label or registered name.")
+]
+Set = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="A design parameter (r_g=0.2; r_g=[0,0.2] sweeps) or scenario key (seed=2).",
+    ),
+]
+Genotypes = Annotated[
+    str | None, Option(metavar="NAME|PREFIX", help="A built-in panel, or PLINK files.")
+]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="A file of methods, designs or metrics."),
+]
+Runner = Annotated[str, Option(metavar="NAME|FILE", help="Where the work runs.")]
+Shard = Annotated[
+    str | None, Option(metavar="I/N", help="Do part I of N (from 1); a plain run then collects.")
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Show the settings, the fits and what is stored, and stop.")
+]
+
+
+def names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",") if name.strip()]
+
+
+def overrides(
+    replicates: Replicates,
+    methods: Methods,
+    assignments: Set,
+    genotypes: Genotypes,
+    plugins: Plugins,
+) -> "Overrides":
+    from simkit.scenario.overrides import Overrides, parse_assignments
+
+    listed = None if methods is None else names(methods)
+    return Overrides(
+        replicates, listed, parse_assignments(assignments or []), genotypes, plugins or []
+    )

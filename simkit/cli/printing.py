@@ -1,0 +1,118 @@
+"""What the terminal shows."""
+
+import shlex
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from simkit.results.run import Run
+from simkit.runner.plan import Plan
+from simkit.tasks.run import Execution
+
+HEADLINE = {
+    "type1_error": "type I error",
+    "power": "power",
+    "auprc": "AUPRC",
+    "bias": "bias",
+    "coverage": "coverage",
+}
+MAX_ROWS, MAX_FAULTS = 120, 8
+
+
+def console() -> Console:
+    # Users' text stays text: brackets in a label are not styles.
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", **style: Any) -> None:
+    console().print(text, soft_wrap=True, **style)
+
+
+def print_listing(kind: str, table: pd.DataFrame) -> None:
+    say(f"\n{kind.capitalize()}", style="bold underline")
+    for row in table.to_dict("records"):
+        say(f"{row.pop('name')}: {row.pop('description')}", style="bold" if row else "")
+        if details := [f"{key}: {value}" for key, value in row.items() if value]:
+            say("\n".join(f"    {detail}" for detail in details))
+
+
+def print_plan(plan: Plan, execution: Execution) -> None:
+    for study in plan.studies if execution.dry_run else ():
+        say(
+            f"{study.name}: design {study.scenario.design} on {study.engine.genotypes}",
+            style="bold",
+        )
+        say(f"  methods: {', '.join(entry.label for entry in study.entries)}")
+        for setting in study.settings[:MAX_ROWS]:
+            say(f"  setting {setting.name}: {setting.replicates:,} replicates")
+        if len(study.settings) > MAX_ROWS:
+            say(f"  and {len(study.settings) - MAX_ROWS:,} more settings")
+    rest = f"{plan.n_fits - plan.n_stored:,} {'to compute' if execution.dry_run else 'computed'}"
+    say(f"{plan.n_fits:,} fits: {plan.n_stored:,} already stored, {rest}.")
+    if execution.shard and not execution.dry_run:
+        say("When all shards are done, run the same command without --shard to collect them.")
+
+
+def print_run(run: Run) -> None:
+    manifest = run.manifest
+    causation = {each.parameters.get("causation") for each in manifest.settings} - {None}
+    about = [f"{manifest.replicates:,} replicates", *(f"causation: {c}" for c in sorted(causation))]
+    say(f"\n{manifest.name}: {', '.join(about)}; Monte Carlo SEs in brackets", style="bold")
+    console().print(Padding(_summary_table(run), (0, 0), expand=False))
+    print_faults(run)
+    say(f"Tables, figures and report.html are in {run.folder}")
+
+
+def _summary_table(run: Run) -> Table:
+    summary = run.summary[run.summary["metric"].isin(HEADLINE)]
+    metrics = [metric for metric in HEADLINE if metric in set(summary["metric"])]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for title in ("method", *(HEADLINE[metric] for metric in metrics), "failed"):
+        table.add_column(title, justify="left" if title == "method" else "right", overflow="fold")
+    oracles = {each.label for each in run.manifest.methods if each.oracle}
+    for setting, block in summary.groupby("setting", sort=False):
+        if table.row_count > MAX_ROWS:
+            table.caption = "The other settings are in summary.csv."
+            break
+        table.add_row(str(setting), style="bold")
+        for method, rows in block.groupby("method", sort=False):
+            cells = {row.metric: _with_error(row.value, row.mcse) for row in rows.itertuples()}
+            name = f"  {method}{' (oracle)' if method in oracles else ''}"
+            table.add_row(name, *(cells.get(m, "") for m in metrics), str(rows["n_failed"].max()))
+    return table
+
+
+def _with_error(value: Any, mcse: Any) -> str:
+    if pd.isna(value):
+        return "-"
+    return f"{value:.2f}" if pd.isna(mcse) else f"{value:.2f} ({mcse:.2f})"
+
+
+def print_faults(run: Run) -> None:
+    """Count the fits that gave no answer, and show the first of each method with its replay."""
+    fits = run.results.drop_duplicates(["setting", "replicate", "method"])
+    faults = fits[fits["status"] != "ok"]
+    if faults.empty:
+        return
+    counts = ", ".join(f"{n:,} {status}" for status, n in faults["status"].value_counts().items())
+    say(f"Of {len(fits):,} fits: {counts}.", style="bold")
+    groups = faults.groupby(["status", "method"])
+    for (status, method), rows in [
+        each for each, _ in zip(groups, range(MAX_FAULTS), strict=False)
+    ]:
+        first = rows.iloc[0]
+        where = (
+            f"setting '{first['setting']}', replicate {first['replicate']}, seed {first['seed']}"
+        )
+        say(f"\n{method}: {len(rows):,} {status}, first in {where}:\n  {first['message']}")
+        if status != "skipped":
+            if isinstance(first.get("traceback"), str):
+                say(first["traceback"].rstrip())
+            cell = "--setting", first["setting"], "--replicate", str(first["replicate"])
+            replay = "simkit", "replay", str(run.folder), *cell, "--method", str(method)
+            say(f"Replay it with:\n  {shlex.join(replay)}")
+    say()

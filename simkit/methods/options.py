@@ -1,0 +1,31 @@
+"""A scenario's options for a method, checked against the function's own signature."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ConfigDict, Field, create_model
+
+from simkit.methods.contract import Method
+from simkit.support.errors import InputError, unknown
+from simkit.support.models import checked
+
+
+def checked_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that differ from the defaults, so that stating a default changes no key."""
+    for name in given:
+        if name not in method.options:
+            raise InputError(f"{method.name}: {unknown('option', name, method.options)}")
+    # Fields are numbered, since an option may be named like one of a model's own attributes.
+    fields: dict[str, Any] = {
+        f"option_{number}": (
+            Any if option.annotation is option.empty else option.annotation,
+            Field(alias=name),
+        )
+        for number, (name, option) in enumerate(method.options.items())
+        if name in given or option.default is option.empty
+    }
+    if not fields:
+        return {}
+    model = create_model("Options", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
+    values = checked(model, given, where=method.name).model_dump(by_alias=True)
+    return {key: value for key, value in values.items() if value != method.options[key].default}

@@ -1,0 +1,92 @@
+"""A run's folder: claiming it, writing its tables, and opening it again."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from simkit.results.manifest import FORMAT_VERSION, Manifest
+from simkit.results.run import Run
+from simkit.support.errors import InputError
+from simkit.support.files import whole_file
+from simkit.support.models import checked
+from simkit.support.spreadsheet import write_csv
+from simkit.support.yaml_files import write_yaml
+
+STORE = "store"
+MARK = "simkit-store"
+RESOLVED = "resolved-scenario.yaml"
+TABLES = ("results", "summary")
+
+
+def store_of(folder: Path) -> Path:
+    """The store of an output folder, which must be new, empty or simkit's own."""
+    store = folder / STORE
+    # A run that was killed at its start may have got as far as an empty store.
+    occupied = folder.is_file() or any(path != store for path in folder.rglob("*"))
+    if occupied and not (store / MARK).is_dir():
+        raise InputError(
+            f"--out {folder} holds something that is not a simkit run, and is left as it is. "
+            "Choose a new or empty folder"
+        )
+    if (folder / "manifest.json").is_file():
+        _check_version(folder)
+    return store
+
+
+def claim(store: Path) -> None:
+    (store / MARK).mkdir(parents=True, exist_ok=True)
+
+
+def write_run(run: Run) -> None:
+    for name in TABLES:
+        with whole_file(run.folder / f"{name}.parquet") as draft:
+            getattr(run, name).to_parquet(draft, index=False, write_page_checksum=True)
+        write_csv(getattr(run, name), run.folder / f"{name}.csv")
+    with whole_file(run.folder / RESOLVED) as draft:
+        write_yaml(run.manifest.scenario, draft)
+    with whole_file(run.folder / "manifest.json") as draft:
+        draft.write_text(run.manifest.model_dump_json(indent=2), encoding="utf-8")
+
+
+def load(folder: str | Path) -> Run:
+    """Open a finished run. Nothing in its folder is executed.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no finished run, a damaged one, or one from a later simkit.
+    """
+    folder = Path(folder).expanduser()
+    manifest = read_manifest(folder)
+    tables = []
+    for path in (folder / f"{name}.parquet" for name in TABLES):
+        try:
+            tables.append(pd.read_parquet(path, page_checksum_verification=True))
+        except (OSError, pa.ArrowException):
+            raise InputError(
+                f"{path} is missing or damaged. Mend it with: {manifest.command}"
+            ) from None
+    return Run(folder, manifest, *tables)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / "manifest.json"
+    if (content := _check_version(folder)) is None:
+        raise InputError(f"{path} is missing or damaged. Run the scenario again to finish it")
+    return checked(Manifest, content, where=str(path))
+
+
+def _check_version(folder: Path) -> object:
+    try:
+        content = json.loads((folder / "manifest.json").read_bytes())
+        version = int(content["format_version"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format version {version}, and this simkit reads up to "
+            f"{FORMAT_VERSION}. Upgrade simkit"
+        )
+    return content

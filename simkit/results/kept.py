@@ -1,0 +1,90 @@
+"""A replicate's instruments and background, kept so that a new method needs no new simulation."""
+
+import json
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simkit.support.arrays import Floats, Names
+from simkit.support.files import whole_file
+from simkit.support.selection import Selection
+from simkit.views import Background, Instruments, Truth
+
+SCALARS = ("p_threshold", "adjusted_threshold", "median_p_before", "selected_independently")
+
+
+class Kept:
+    """One zip file: a JSON record, and a NumPy table (never pickled) for each selection."""
+
+    def __init__(self, store: Path, key: str, replicate: int) -> None:
+        self.path = store / "instruments" / key / f"{replicate}.zip"
+        self.record: dict[str, Any] = {"selections": {}}
+        self.tables: dict[str, np.ndarray] = {}
+        self.changed = False
+        # A file that is absent or damaged holds nothing, and its replicate is made again.
+        with suppress(Exception), zipfile.ZipFile(self.path) as file:
+            record = json.loads(file.read("record.json"))
+            self.tables = {n: np.load(file.open(f"{n}.npy")) for n in record["selections"]}
+            self.record = record
+
+    @property
+    def facts(self) -> dict[str, Any] | None:
+        return self.record.get("facts")
+
+    @property
+    def truth(self) -> Truth:
+        return Truth(self.record["truth"], _background(self.record["true_background"]))
+
+    def instruments(
+        self,
+        selection: Selection,
+        make: Callable[[], Instruments],
+        find_ld: Callable[[Names], Floats],
+    ) -> Instruments:
+        """The kept instruments, which `make` gives the first time, and for their background."""
+        name = "p{p_threshold}_r2{r2}_kb{window_kb}".format(**selection.model_dump())
+        if name not in self.tables:
+            fresh = make()
+            columns = {
+                k: v.astype(str) if v.dtype == object else v for k, v in fresh.columns.items()
+            }
+            self.tables[name] = np.rec.fromarrays(list(columns.values()), names=list(columns))  # type: ignore[call-overload]
+            self.record["selections"][name] = {key: getattr(fresh, key) for key in SCALARS}
+            self.changed = True
+
+        def find_background() -> Background | None:
+            if "background" not in self.record:
+                self.record["background"] = _matrices(make().background)
+                self.changed = True
+            return _background(self.record["background"])
+
+        table = np.asarray(self.tables[name])
+        return Instruments(
+            **{column: table[column] for column in table.dtype.names or ()},
+            **self.record["selections"][name],
+            find_background=find_background,  # type: ignore[arg-type]
+            find_ld=find_ld,
+        )
+
+    def save(self, facts: dict[str, Any], truth: Truth) -> None:
+        if not self.changed:
+            return
+        known = {"truth": truth.effect, "true_background": _matrices(truth.background)}
+        record = json.dumps(self.record | known | {"facts": facts}, default=np.generic.item)
+        with whole_file(self.path) as draft, zipfile.ZipFile(draft, "w") as file:
+            file.writestr("record.json", record)
+            for name, table in self.tables.items():
+                with file.open(f"{name}.npy", "w") as member:
+                    np.save(member, table, allow_pickle=False)
+
+
+def _matrices(background: Background | None) -> dict[str, Any] | None:
+    return background and {"C": background.C.tolist(), "Omega": background.Omega.tolist()}  # type: ignore[return-value]
+
+
+def _background(matrices: dict[str, Any] | None) -> Background | None:
+    return Background(**matrices) if matrices else None

@@ -1,0 +1,127 @@
+"""The process in which replicates are made and fitted. It may be killed at any moment."""
+
+import faulthandler
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from multiprocessing.connection import Connection
+from typing import Any
+
+from simkit.engines.contract import Replicate
+from simkit.results.kept import Kept
+from simkit.runner.batch import Batch, Task
+from simkit.runner.clock import Clock
+from simkit.runner.fitting import fit, skipped
+from simkit.runner.study import Entry
+from simkit.support.errors import InputError, Skip
+from simkit.support.selection import Selection
+from simkit.views import Instruments, View
+
+
+class Simulation:
+    """A batch's replicates, which are made only once a fit needs more than the store holds."""
+
+    def __init__(self, batch: Batch, clock: Clock) -> None:
+        self.batch, self.clock = batch, clock
+        self.waiting: Iterator[tuple[Task, Replicate]] | None = None
+
+    def replicate(self, task: Task) -> Replicate:
+        with self.clock.paused():
+            if self.waiting is None:
+                rest = self.batch.tasks[self.batch.tasks.index(task) :]
+                made = self.batch.engine.simulate([each.cell for each in rest])
+                self.waiting = zip(rest, made, strict=True)
+            return next(replicate for each, replicate in self.waiting if each is task)
+
+
+class CellData:
+    """One cell's views and truth, from the store where it has them."""
+
+    def __init__(self, task: Task, simulation: Simulation) -> None:
+        self.task, self.simulation = task, simulation
+        self.kept = Kept(simulation.batch.store, task.key, task.cell.replicate)
+        known: Any = self.replicate if self.kept.facts is None else self.kept
+        self.facts, self.truth = known.facts, known.truth
+        self.instruments: dict[Selection, Instruments] = {}
+
+    @cached_property
+    def replicate(self) -> Replicate:
+        return self.simulation.replicate(self.task)
+
+    def view(self, entry: Entry) -> View:
+        kind, selection = entry.method.view, entry.selection
+        if kind is not Instruments:
+            return self.replicate.view(kind, selection)
+        if selection not in self.instruments:
+            self.instruments[selection] = self.kept.instruments(
+                selection,
+                lambda: self.replicate.view(kind, selection),  # type: ignore[arg-type,return-value]
+                partial(self.simulation.batch.engine.ld, self.task.cell.design),
+            )
+        return self.instruments[selection]
+
+
+def work(batch: Batch, clock: Clock, send: Callable[[tuple[str, Any]], None]) -> None:
+    """Do a batch's fits, and tell of each before and after, so that a death can be laid to it."""
+    simulation = Simulation(batch, clock)
+    for task in batch.tasks:
+        data = CellData(task, simulation)
+        known = {"replicate": task.cell.replicate, "seed": task.seed, "truth": data.truth.effect}
+        for key, entry in task.fits.items():
+            columns = data.facts | known | {"key": key}
+            try:
+                view = data.view(entry)
+            except Skip as reason:
+                send(("began", columns))
+                send(("ended", skipped(reason) | {"seconds": 0.0}))
+                continue
+            send(("began", columns | view.facts))
+            with clock.running(batch.timeout_s):
+                outcome = fit(entry.method, view, entry.options, task.seed, data.truth)
+            send(("ended", outcome | {"seconds": clock.seconds}))
+        data.kept.save(data.facts, data.truth)
+        # Views refer back to their replicate, and the collector does not see how large they are.
+        gc.collect(1)
+
+
+def serve(channel: Connection, last_words: int) -> None:
+    """Take batches until the supervisor is gone."""
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(channel.recv_bytes())
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=listen, daemon=True).start()
+    faulthandler.enable(last_words, all_threads=False)
+    clock = Clock(last_words)
+    while True:
+        try:
+            path, plugins, pickled = pickle.loads(requests.get())
+            sys.path += [folder for folder in path if folder not in sys.path]
+            for plugin in plugins:
+                plugin.load()
+            work(pickle.loads(pickled), clock, channel.send)
+            channel.send(("done", None))
+        except (InputError, OSError) as error:
+            channel.send(("error", error))
+        except Exception:
+            channel.send(("error", RuntimeError(f"in a worker:\n{traceback.format_exc()}")))
+        gc.collect()
+
+
+if __name__ == "__main__":
+    # What plugins print goes nowhere; standard error stays with the supervisor until now.
+    errors = os.dup(2)
+    os.dup2(1, 2)
+    serve(Connection(int(sys.argv[1])), errors)

@@ -1,0 +1,63 @@
+"""Reading users' YAML. It is YAML 1.2, in which 5e-8 is a number, and it runs no code."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.composer import MaxDepthExceededError
+
+from simkit.support.errors import InputError
+
+MAX_BYTES, MAX_DEPTH, MAX_VALUES = 250_000, 20, 100_000
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The keys and values of a file."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    parsed = parse_yaml(content, where=str(path))
+    if not isinstance(parsed, dict):
+        raise InputError(f"{path}: expected lines of 'key: value'; start a title line with #")
+    return parsed
+
+
+def write_yaml(content: dict[str, Any], path: Path) -> None:
+    YAML().dump(content, path)
+
+
+def parse_yaml(content: str | bytes, *, where: str) -> Any:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{where} is over the limit of {MAX_BYTES:,} bytes for YAML")
+    loader = YAML(typ="safe", pure=True)
+    loader.max_depth = MAX_DEPTH
+    try:
+        parsed = loader.load(content)
+    except MaxDepthExceededError:
+        raise InputError(f"{where} nests deeper than the limit of {MAX_DEPTH} levels") from None
+    except (YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"{where}{_describe(error)}") from None
+    _check_expansion(parsed, where)
+    return parsed
+
+
+def _describe(error: Exception) -> str:
+    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
+    if mark is None:
+        return f": {str(error).splitlines()[0]}. Save it as UTF-8 YAML"
+    mend = "Indent with spaces, write 'key: value' once for each key, and start a title with #"
+    return f", line {mark.line + 1}: {problem}. {mend}"
+
+
+def _check_expansion(parsed: Any, where: str) -> None:
+    """A few aliases can stand for billions of values, or for themselves."""
+    waiting, seen = [parsed], 0
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+            seen += len(value)
+        if seen > MAX_VALUES:
+            raise InputError(f"{where} expands past the limit of {MAX_VALUES:,} values")

@@ -1,0 +1,173 @@
+"""`simkit run`: from a scenario to tables, figures and a report."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from joblib import cpu_count
+from rich.console import Console
+
+from simkit.results.folder import claim, load, read_manifest, store_of, write_run
+from simkit.results.run import Run
+from simkit.results.store import FitStore
+from simkit.runner.collect import collect, manifest_of
+from simkit.runner.execute import execute
+from simkit.runner.plan import Plan, Shard, plan
+from simkit.runner.study import Study, load_study
+from simkit.scenario.overrides import Overrides
+from simkit.support.errors import InputError
+from simkit.support.files import source_digest, whole_file
+from simkit.support.seeds import digest
+from simkit.support.spreadsheet import write_csv
+
+
+@dataclass(frozen=True)
+class Execution:
+    """The options of `simkit run` that leave the results as they are."""
+
+    jobs: int | None = None
+    runner: str | Path = "local"
+    shard: str | None = None
+    dry_run: bool = False
+    progress: bool = True
+
+    @property
+    def collects(self) -> bool:
+        return not (self.dry_run or self.shard)
+
+
+def run(
+    scenario: str | Path | Mapping[str, Any],
+    *,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    replicates: int | None = None,
+    methods: Sequence[Any] | None = None,
+    set: Mapping[str, Any] | None = None,
+    genotypes: str | Path | Mapping[str, Any] | None = None,
+    plugins: Sequence[str | Path] = (),
+    runner: str | Path = "local",
+    shard: str | None = None,
+    dry_run: bool = False,
+    progress: bool = True,
+) -> Any:
+    """Run a scenario, computing only the fits that `out` does not hold.
+
+    Parameters
+    ----------
+    scenario
+        A bundled scenario's name, a YAML file, or the same keys in a mapping.
+    out
+        The run's folder: new, empty or an earlier run's. By default ``runs/NAME``.
+    jobs
+        Workers; by default one for each core. Results do not depend on it.
+    replicates, genotypes
+        Replace the scenario's own.
+    methods
+        Replaces the scenario's list: labels, names, entries or decorated functions.
+    set
+        Design parameters or scenario keys, such as ``{"r_g": [0, 0.2], "instruments.r2": 0.1}``.
+    plugins
+        Files of methods, designs or metrics. Their methods join the scenario's list.
+    runner
+        A runner profile's name or file.
+    shard
+        ``"I/N"`` does the I-th of N parts of the fits, and writes no tables.
+    dry_run
+        Whether to plan only.
+    progress
+        Whether to show a progress bar, on standard error.
+
+    Returns
+    -------
+    Run
+        With the DataFrames `results` and `summary`. A dry run or a shard returns its `Plan`.
+
+    Raises
+    ------
+    InputError
+        On bad input, before any long work starts.
+    """
+    methods = methods.split(",") if isinstance(methods, str) else methods
+    plugins = [plugins] if isinstance(plugins, str | Path) else plugins
+    study = load_study(scenario, Overrides(replicates, methods, set or {}, genotypes, plugins))
+    out = Path(out).expanduser() if out else Path("runs", study.name)
+    execution = Execution(jobs, runner, shard, dry_run, progress)
+    planned, store = compute([study], out, execution)
+    return publish(study, store, out, out) if execution.collects else planned
+
+
+def compute(studies: Sequence[Study], out: Path, execution: Execution) -> tuple[Plan, FitStore]:
+    """Store the missing fits of all the studies in `out`. Those that they share are done once."""
+    if execution.jobs is not None and not 1 <= execution.jobs <= 10_000:
+        raise InputError(f"--jobs must be from 1 to 10,000; got {execution.jobs}")
+    folder = store_of(out).absolute()
+    store = FitStore(folder)
+    planned = plan(studies, store, Shard.parse(execution.shard))
+    _spare_other_study(studies, planned, out, folder)
+    if not execution.dry_run:
+        claim(folder)
+        console = Console(stderr=True, quiet=not execution.progress)
+        execute(planned, folder, jobs=execution.jobs or cpu_count(), console=console)
+    return planned, store
+
+
+def publish(study: Study, store: FitStore, folder: Path, out: Path, *, report: bool = True) -> Run:
+    """Write a study's tables and report into `folder`, unless they are there and up to date."""
+    manifest = manifest_of(study, out)
+    metrics = [item.code_digest for item in study.catalog.items["metric"].values()]
+    keys = [setting.fit_key(entry) for setting in study.settings for entry in study.entries]
+    code = source_digest("results/*.py", "runner/collect.py", "scoring/*.py", "figures/**/*.*[yae]")
+    state = digest(manifest.model_dump(), keys, store.file_names(), metrics, code, report)
+    receipt = (
+        store.folder.parent / "published" / f"{digest(study.name if folder != out else '')}.json"
+    )
+    receipt.parent.mkdir(exist_ok=True)
+    with FileLock(receipt.with_suffix(".lock")):
+        with suppress(OSError, ValueError):
+            if json.loads(receipt.read_bytes()) == [state, _sizes(folder)]:
+                return load(folder)
+        receipt.unlink(missing_ok=True)
+        finished = collect(study, store, manifest, folder)
+        write_run(finished)
+        for name, table in study.engine.tables(study.settings[0].design).items():
+            write_csv(table, folder / f"{name}.csv")
+        if report:
+            # The plotting libraries take a second to load, which a rerun should not pay.
+            from simkit.figures.report import write_report
+
+            write_report(finished)
+        with whole_file(receipt) as draft:
+            draft.write_text(json.dumps([state, _sizes(folder)]))
+    return finished
+
+
+def run_studies(studies: Sequence[Study], out: Path, execution: Execution) -> list[Run]:
+    """Run several studies through one store; the tables of each go to ``out/scenarios/NAME``."""
+    _, store = compute(studies, out, execution)
+    if not execution.collects:
+        return []
+    return [publish(s, store, out / "scenarios" / s.name, out, report=False) for s in studies]
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    paths = [*folder.glob("[!.]*.*"), *folder.glob("figures/[!.]*")]
+    return {str(path.relative_to(folder)): path.stat().st_size for path in paths}
+
+
+def _spare_other_study(studies: Sequence[Study], planned: Plan, out: Path, store: Path) -> None:
+    """Refuse to replace the tables of another scenario, unless this one builds on its work."""
+    try:
+        held = read_manifest(out).name
+    except InputError:
+        return
+    kept = (store / "instruments" / each.key for study in studies for each in study.settings)
+    if not (planned.n_stored or held in (s.name for s in studies) or any(map(Path.exists, kept))):
+        raise InputError(
+            f"--out {out} holds the run of another scenario, {held}, and is left as it is. "
+            "Choose another folder"
+        )
