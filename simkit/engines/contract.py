@@ -109,7 +109,7 @@ class Engine(ABC, Generic[Setting]):
         """What the setting takes, so that a run that cannot fit is refused. This is quick."""
         return Needs()
 
-    def tables(self, design: Setting) -> dict[str, pd.DataFrame]:
+    def tables(self, design: Setting, selections: Sequence[Selection]) -> dict[str, pd.DataFrame]:
         """Further tables for the run's folder, by name, such as what QC dropped."""
         return {}
 

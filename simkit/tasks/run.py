@@ -134,7 +134,8 @@ def publish(study: Study, store: FitStore, folder: Path, out: Path, *, report: b
         receipt.unlink(missing_ok=True)
         finished = collect(study, store, manifest, folder)
         write_run(finished)
-        for name, table in study.engine.tables(study.settings[0].design).items():
+        selections = list(dict.fromkeys(entry.selection for entry in study.entries))
+        for name, table in study.engine.tables(study.settings[0].design, selections).items():
             write_csv(table, folder / f"{name}.csv")
         if report:
             # The plotting libraries take a second to load, which a rerun should not pay.
