@@ -63,7 +63,8 @@ def fit_nuisance(effects: Standardised) -> Nuisance:
 
     # The profile's slope in atanh ρ is that at the best weights; secant steps find its zero.
     angle = math.atanh(0.9 * (counts @ xy) / math.sqrt((counts @ xx) * (counts @ yy)))
-    weights, last = np.zeros(0), None
+    weights: Floats = np.zeros(0)
+    last = None
     for _ in range(30):
         rho = math.tanh(angle)
         densities = _relative(log_densities(rho))
