@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrs, dpstrf
 
-from simkit.support.arrays import Floats, Integers
+from simkit.support.arrays import Floats, Integers, vectorised
 
 NEGLIGIBLE = 1e-11
 """A variance below this share of its neighbours' is rounding error."""
-BLOCK_ROWS = 512
-"""People to a block: enough to keep BLAS busy, and few enough to stay in the cache."""
+BLOCK_ROWS = 504
+"""People to a block: few enough to stay in the cache, whose sets a power of two would crowd."""
+TILE = 4
+
+Four = tuple[float, float, float, float]
 
 
 class Cholesky:
@@ -57,19 +60,49 @@ class Regressors:
         """X' diag(w) X for each w, in one pass over the people."""
         n, k = len(self.dosages), len(self.kept)
         columns = slice(None) if k == self.dosages.shape[1] else self.kept
-        # A matrix times its own transpose takes half the work, but needs the weights' roots.
-        rooted = [bool(w.min() >= 0) for w in weights]
-        factors = [np.sqrt(w) if root else w for w, root in zip(weights, rooted, strict=True)]
-        grams = np.zeros((len(weights), k + 1, k + 1))
-        buffers = np.ones((2, k + 1, min(n, BLOCK_ROWS)))
+        size = -(-(k + 1) // TILE) * TILE
+        grams = np.zeros((len(weights), size, size))
+        block, scratch = _aligned_zeros(size), _aligned_zeros(TILE)
+        block[0] = 1
         for start in range(0, n, BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
-            block, scaled = buffers[:, :, : n - start]
-            np.subtract(self.dosages[rows, columns].T, self.means[:, None], out=block[1:])
-            for gram, factor, root in zip(grams, factors, rooted, strict=True):
-                np.multiply(block, factor[rows], out=scaled)
-                gram += scaled @ (scaled if root else block).T
-        return grams
+            rows, centred = slice(start, start + BLOCK_ROWS), block[1 : k + 1, : n - start]
+            np.subtract(self.dosages[rows, columns].T, self.means[:, None], out=centred)
+            for gram, weight in zip(grams, weights, strict=True):
+                _add_lower_triangle(gram, block, weight[rows], scratch)
+        grams = grams[:, : k + 1, : k + 1]
+        return np.where(np.tri(k + 1, dtype=bool), grams, grams.transpose(0, 2, 1))
+
+
+def _aligned_zeros(rows: int) -> Floats:
+    """Rows that start on a 64-byte cache line, so that no SIMD load straddles two."""
+    memory = np.zeros(rows * BLOCK_ROWS + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][: rows * BLOCK_ROWS].reshape(rows, -1)
+
+
+@vectorised
+def _add_lower_triangle(gram: Floats, block: Floats, weight: Floats, scaled: Floats) -> None:
+    """gram += block diag(weight) block', in 4 × 2 tiles whose sums stay in registers.
+
+    BLAS has no weighted form of this product, and takes up to twice as long on a scaled copy.
+    """
+    for row in range(0, len(block), TILE):
+        for down in range(TILE):
+            for i in range(len(weight)):
+                scaled[down, i] = block[row + down, i] * weight[i]
+        for column in range(0, row + TILE, 2):
+            left = right = (0.0, 0.0, 0.0, 0.0)
+            for i in range(len(weight)):
+                four = scaled[0, i], scaled[1, i], scaled[2, i], scaled[3, i]
+                left = _plus(left, block[column, i], four)
+                right = _plus(right, block[column + 1, i], four)
+            for down in range(TILE):
+                gram[row + down, column] += left[down]
+                gram[row + down, column + 1] += right[down]
+
+
+@vectorised
+def _plus(sums: Four, a: float, b: Four) -> Four:
+    return sums[0] + a * b[0], sums[1] + a * b[1], sums[2] + a * b[2], sums[3] + a * b[3]
 
 
 def descend(

@@ -86,6 +86,8 @@ def _logistic_fit(regressors: Regressors, exposed: Floats) -> Floats:
 def _iterated_gmm(moments: Moments, n: int) -> tuple[float, bool]:
     level, slope = moments.sums
     t = level @ slope / (slope @ slope)
+    if len(slope) == 1:
+        return t, True
     for _ in range(MAX_UPDATES):
         misfit = level - t * slope
         centred = moments.covariance((1, -t), (1, -t)) - np.outer(misfit, misfit / n)

@@ -34,10 +34,10 @@ class Moments:
         self.unit = np.sqrt(rest @ rest / (r @ r))
         first, second = rest / np.linalg.norm(rest), r / np.linalg.norm(r)
         self.sums = np.array([regressors.products(first)[1:], regressors.products(second)[1:]])
-        # Three squares are cheaper than two squares and a product.
-        grams = regressors.grams(first**2, (first + second) ** 2, second**2)[:, 1:, 1:]
-        grams[1] = (grams[1] - grams[0] - grams[2]) / 2
-        self._grams = grams.reshape(3, -1)
+        if self.sums[1] @ self.sums[1] <= NEGLIGIBLE**2:
+            raise Skip("the exposure's variance is exactly the same at every dosage")
+        grams = regressors.grams(first**2, first * second, second**2)
+        self._grams = grams[:, 1:, 1:].reshape(3, -1)
 
     def effect(self, t: float) -> float:
         return self.centre + self.unit * t

@@ -7,6 +7,7 @@ import numpy as np
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
 from simkit.methods.individuals.reduced_form import ReducedForm, at, reduced_form
+from simkit.support.errors import Skip
 from simkit.views import Individuals
 
 
@@ -47,6 +48,8 @@ def mbtsls(data: Individuals) -> Estimate:
     n, k, noise = form.n, form.k, form.noise
     signal = (form.explained - k * noise) / n
     strength = signal[1, 1]
+    if strength == 0:
+        raise Skip("is undefined when the first-stage F is exactly 1")
     estimate = signal[0, 1] / strength
     many = at(noise, estimate) * noise[1, 1] + (noise[0, 1] - estimate * noise[1, 1]) ** 2
     if_valid = strength * at(noise, estimate) + k * (n - 1) / (n * form.df) * many

@@ -43,6 +43,8 @@ def misteri(data: Individuals) -> Estimate:
     *_, covariance, singular = dposv(hessian, np.eye(len(best), 2))
     se, confounding_se = (np.inf, np.inf) if singular else np.sqrt(covariance.diagonal())
     kappa = _kappa(hessian, form.regressors.means)
+    if singular:  # Rounding can hide the sign of the smallest eigenvalue, but not from Cholesky.
+        kappa = min(kappa, 0)
     doubt = f"the outcome's variance hardly depends on the dosages (kappa = {kappa:.2g} ≤ 10)"
     return form.report(
         best[0],

@@ -98,8 +98,9 @@ class ReducedForm:
         **extra: Any,
     ) -> Estimate:
         """A fit with its doubts. `unidentified` is the reason to think it so, if there is one."""
-        if not np.isfinite(estimate) or (se is not None and not se > 0):
-            raise Skip("the estimator is undefined on these data")
+        least_squares_variance = np.linalg.det(self.noise) / (self.noise[1, 1] * self.total[1, 1])
+        if se is not None and se**2 < 1e-6 * least_squares_variance:
+            raise Skip("fits the data exactly, which leaves no standard error")
         doubts = [f"weakly identified: {unidentified}"] if unidentified else []
         if converged is not None:
             extra["converged"] = converged
