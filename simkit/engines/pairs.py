@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -163,7 +163,7 @@ class TraitPair(TwoSample):
         own = self.exposure.clumps(selection)
         leads = self.exposure.rows[own.index]
         index = np.searchsorted(self.rows, leads[self.outcome.place[leads] >= 0])
-        return Clumps(index, own.n_linked, own.n_absent, own.adjusted_threshold)
+        return replace(own, index=index)
 
     def annotated(self, harmonised: pd.DataFrame) -> pd.DataFrame:
         variants = self.panel.variants.iloc[self.rows].reset_index(drop=True)

@@ -39,11 +39,6 @@ class SumstatsEngine(Engine[RealGwas]):
     def panel(self) -> Panel:
         return open_panel(self.genotypes)
 
-    @cached_property
-    def _selections(self) -> dict[Selection, None]:
-        """Those that `prepare` has clumped for."""
-        return {}
-
     def check(self, design: RealGwas) -> None:
         faults = []
         for name in _used(design):
@@ -63,8 +58,6 @@ class SumstatsEngine(Engine[RealGwas]):
         return digest(panel_fingerprint(self.genotypes), _reference_digests(design), files)
 
     def prepare(self, designs: Sequence[RealGwas], selections: Sequence[Selection]) -> None:
-        self._selections.clear()
-        self._selections.update(dict.fromkeys(selections))
         for design in designs:
             study = Study(self.panel, design)
             for pair in design.pairs:
@@ -102,13 +95,15 @@ class SumstatsEngine(Engine[RealGwas]):
             control = outcome.name in cell.design.negative_controls
             yield TraitPair(exposure, outcome, study.ld_scores, negative_control=control)
 
-    def tables(self, design: RealGwas) -> dict[str, pd.DataFrame]:
+    def tables(
+        self, design: RealGwas, selections: Sequence[Selection] = ()
+    ) -> dict[str, pd.DataFrame]:
         study = Study(self.panel, design)
         logs = {name: study.log(name) for name in _used(design)}
         clumps = [
             {"trait": name, **selection.model_dump(), **study.clump_counts(name, selection)}
             for name in sorted({exposure for exposure, _ in design.pairs})
-            for selection in self._selections
+            for selection in selections
         ]
         tables = {"qc": pd.concat(logs, names=["trait"]).reset_index("trait")}
         return tables | ({"clumping": pd.DataFrame(clumps)} if clumps else {})

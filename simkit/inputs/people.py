@@ -14,7 +14,13 @@ NOT_DOSAGES = {"fid", "iid", "id", "eid", "", "unnamed: 0", "pat", "mat", "sex",
 def read_people(table: Table) -> Individuals:
     """The people who have both traits. A missing call becomes the SNP's mean."""
     snps = [name for name in table.columns if key(name) not in {*TRAITS, *NOT_DOSAGES}]
-    rows = table.read(numbers=[*TRAITS, *snps])
+    try:
+        rows = table.read(numbers=[*TRAITS, *snps])
+    except InputError:
+        # A column without a single number is a label. Text among numbers is still refused.
+        text = table.read(text=snps)
+        snps = [name for name in snps if text[name].str.match(r"[-+.]?\d").any()]
+        rows = table.read(numbers=[*TRAITS, *snps])
     if not snps:
         raise InputError(f"{table.source}: add a column of dosages for each instrument")
     for trait in TRAITS:

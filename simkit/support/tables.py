@@ -1,12 +1,12 @@
 """The one reader of users' text tables.
 
 Tabs, commas, semicolons or runs of blanks may part the fields. Letter case, blank rows, a title
-above the header, a byte-order mark, Windows line ends and compression make no difference.
+above the header, a byte-order mark, Windows line ends and gzip make no difference.
 """
 
 import csv
 import io
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,13 +19,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from isal import igzip, isal_zlib
 from numpy.typing import ArrayLike
 
 from simkit.support.errors import InputError
 
 SEPARATORS = "\t,; "
 MISSING = ["", ".", "NA", "na", "N/A", "n/a", "#N/A", "#NA", "NaN", "nan", "NULL", "null"]
-COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
+GZIP = b"\x1f\x8b"
 HEADER_WITHIN = 200
 """Lines, not counting those that start with ``##``, as a VCF's preamble does."""
 BLOCK = 8_000_000
@@ -33,6 +34,9 @@ BLOCK = 8_000_000
 NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$"
 DECIMAL_COMMA = r"(?i)^[+-]?(0?,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,})|\d+,\d+e[+-]?\d+)(e[+-]?\d+)?$"
 """A number whose comma cannot be one that groups thousands."""
+
+Sieve = tuple[str, Callable[[Any], ArrayLike]]
+"""A text column's name, and a function that flags the rows to keep from its Arrow array."""
 
 
 def key(name: object) -> str:
@@ -77,11 +81,15 @@ class Table:
         return pd.concat(self.chunks(numbers=numbers, text=text))
 
     def chunks(
-        self, *, numbers: Sequence[str] = (), text: Sequence[str] = ()
+        self, *, numbers: Sequence[str] = (), text: Sequence[str] = (), sieve: Sieve | None = None
     ) -> Iterator[pd.DataFrame]:
-        """What `read` gives, a part at a time."""
+        """What `read` gives, a part at a time, and only the rows that pass a `sieve`."""
         for fields, lines in self._blocks([*numbers, *text]):
             columns = self.parse_numbers({name: fields[name] for name in numbers}, lines)
+            if sieve:
+                passed = np.flatnonzero(sieve[1](fields[sieve[0]]))
+                columns = {name: column.take(passed) for name, column in columns.items()}
+                fields, lines = {name: fields[name].take(passed) for name in text}, lines[passed]
             columns |= {name: _trimmed(fields[name]) for name in text}
             frame = pa.table(columns).to_pandas(use_threads=False).set_axis(lines)
             whole = any(not column.null_count for column in columns.values())
@@ -221,7 +229,8 @@ def open_table(source: Path | str | pd.DataFrame, marks: Collection[str]) -> Tab
             counted += not line.startswith("##")
     if any("\0" in line for line in lines):
         raise InputError(
-            f"{source}: is not UTF-8 text (a workbook, or UTF-16?); save it as CSV or TSV in UTF-8"
+            f"{source}: is not UTF-8 text. Unpack any archive but gzip; save a workbook or UTF-16 text as "
+            "CSV in UTF-8"
         )
     wanted = {key(mark) for mark in marks}
     filled = [at for at, line in enumerate(lines) if line.strip(SEPARATORS) and line[:2] != "##"]
@@ -232,35 +241,34 @@ def open_table(source: Path | str | pd.DataFrame, marks: Collection[str]) -> Tab
             names, first_row = _split(lines[at], separator), _split(lines[below], separator)
             rank = len(wanted & set(map(key, names))), len(names) == len(first_row)
             if rank[0] and rank > best:
-                best = rank
-                found = _aligned(names, first_row), separator, at + 1, tuple(lines[:at])
+                best, found = rank, (at, separator)
     if found is None:
         start = f"it starts {lines[filled[0]]!r:.200}" if filled else "it is empty"
         expected = ", ".join(islice(marks, 8))
         raise InputError(f"{source}: needs a header with columns such as {expected}; {start}")
-    return TextTable(str(source), *found)
+    at, separator = found
+    names, *rows = (_split(lines[row], separator) for row in [r for r in filled if r >= at][:10])
+    return TextTable(str(source), _aligned(names, rows), separator, at + 1, tuple(lines[:at]))
 
 
-def _aligned(names: list[str], first_row: list[str]) -> tuple[str, ...]:
+def _aligned(names: list[str], rows: list[list[str]]) -> tuple[str, ...]:
     """The header, with a nameless column for R's row names or for a separator that ends rows."""
-    if len(first_row) == len(names) + 1:
-        if not first_row[-1]:
-            return (*names, "")
-        if first_row[0] == "1":
-            return ("", *names)
-    if len(first_row) == len(names) - 1 and not names[-1]:
-        return tuple(names[:-1])
-    return tuple(names)
+    surplus = {len(row) - len(names) for row in rows}
+    if surplus == {1} and not any(row[-1] for row in rows):
+        return (*names, "")
+    if surplus == {1} and len({row[0] for row in rows if row[0].isdigit()}) == len(rows):
+        return ("", *names)
+    return tuple(names[:-1] if surplus == {-1} and not names[-1] else names)
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[TextIO]:
     try:
         with path.open("rb") as raw:
-            stream = pa.input_stream(raw, COMPRESSIONS.get(raw.peek(2)[:2]))
+            stream = igzip.open(raw) if raw.peek(2).startswith(GZIP) else raw
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        reason = error.strerror or f"it is damaged or cut short ({error})"
+    except (OSError, EOFError, isal_zlib.error) as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"{path}: cannot be read: {reason}") from None
 
 

@@ -118,7 +118,7 @@ def test_files_are_cleaned_once_and_clumped_once_until_they_change(folder, monke
 def test_tables_say_what_was_dropped(folder):
     (folder / "list").write_text("SNP\n" + "".join(f"rs{i}\n" for i in range(100, SNPS)))
     design = setting(folder, snps="list")
-    tables = replicates(design, folder / "panel")[0].tables(design)
+    tables = replicates(design, folder / "panel")[0].tables(design, [SELECTION])
     qc = tables["qc"].set_index(["trait", "reason"])["rows"]
     assert (qc["x", "not in the list of SNPs"], qc["x", "kept"]) == (100, SNPS - 100)
     assert tables["clumping"].set_index("trait")["instruments"].to_dict() == {"x": 9, "y": 9}

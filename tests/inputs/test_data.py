@@ -128,7 +128,7 @@ def test_what_the_data_lack_is_said(read):
 
 
 def test_people_need_both_traits_and_their_names_are_no_dosages(read):
-    table = people(IID=[11, 12, 13, 14], FID="a", g2=[2, None, 1, 0], outcome=[1, 2, 3, None])
+    table = people(IID=[11, 12, 13, 14], site="a", g2=[2, None, 1, 0], outcome=[1, 2, 3, None])
     view = read(table).view(Individuals)
     assert view.snp.tolist() == ["g1", "g2"]
     assert view.exposure.tolist() == [0.1, 0.2, 0.3]
@@ -157,6 +157,7 @@ def test_people_need_both_traits_and_their_names_are_no_dosages(read):
         (effects(), {"background": BACKGROUND | {"C": [[1, 0], [1, 1]]}}, "C: must be symmetric"),
         (effects(), {"background": "absent.json"}, "absent.json: No such file"),
         (people(age=[50, 60, 70, 80]), {}, "line 2, column 'age'.*dosage"),
+        (people(g1=[0, 1, "two", 2]), {}, "line 4, column 'g1'.*'two'"),
         (people().drop(columns="g1"), {}, "add a column of dosages"),
         (people().drop(columns="outcome"), {}, "add a column 'outcome'"),
         (people(), {"p_threshold": 1e-5}, "only to a table of harmonised effects"),

@@ -27,6 +27,7 @@ SPELLINGS = {
     "no last line end": CLEAN.strip(),
     "separator ends rows": "SNP,beta,n\nrs1,0.25,1000,\nrs2,-1.5e-3,,\n",
     "R's row names": '"SNP" "beta" "n"\n"1" "rs1" 0.25 1000\n"2" "rs2" -1.5e-3 NA\n',
+    "R's bare row names": "SNP\tbeta\tn\n3\trs1\t0.25\t1000\n8\trs2\t-1.5e-3\tNA\n",
     "minus sign": CLEAN.replace("-1", "−1"),
 }
 
@@ -38,7 +39,12 @@ def read(folder, content):
 
 
 @pytest.mark.parametrize(
-    "content", [*SPELLINGS.values(), gzip.compress(CLEAN.encode())], ids=[*SPELLINGS, "gzip"]
+    "content",
+    [
+        *SPELLINGS.values(),
+        b"".join(gzip.compress(line) for line in CLEAN.encode().splitlines(keepends=True)),
+    ],
+    ids=[*SPELLINGS, "gzip"],
 )
 def test_every_spelling_gives_the_clean_table(tmp_path, content):
     rows = read(tmp_path, content)
@@ -59,7 +65,8 @@ def test_every_spelling_gives_the_clean_table(tmp_path, content):
         ("a,b\n1,2\n", r"needs a header.*snp, beta"),
         ("", r"it is empty"),
         (CLEAN.encode("utf-16"), r"UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-12], r"cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], r"cut short"),
+        (gzip.compress(b"", mtime=0)[:10] + b"\xff" * 30, r"damaged"),
     ],
 )
 def test_faults_are_named(tmp_path, content, message):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simkit.designs.gwas import QualityControl
 from simkit.gwas.ldsc import chi2_limit
-from simkit.gwas.sumstats.matching import Catalogue
+from simkit.gwas.sumstats.matching import Catalogue, Search
 from simkit.gwas.sumstats.reading import Sumstats
 from simkit.gwas.sumstats.variants import base_numbers, orientation
 from simkit.support.arrays import Flags, Floats, Integers
@@ -18,7 +19,7 @@ from simkit.support.tables import open_table
 
 MHC = 6, 26_000_000, 34_000_000
 KEPT = "kept"
-CHECKED = ["effect", "other", "z", "n", "frequency", "maf", "info", "confident"]
+CHECKED = ["effect", "other", "z", "n", "frequency", "maf", "info", "additive", "confident"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,9 @@ class Cleaned:
 def listed(path: Path, catalogue: Catalogue) -> Flags:
     """Which of the panel's SNPs are in a table with a column ``SNP``, as HapMap 3's list is."""
     names = open_table(path, ["SNP"]).read(text=["SNP"])["SNP"]
-    rows = pd.DataFrame({"snp": names, "chromosome": -1, "position": -1})
-    flags = np.zeros(len(catalogue), bool)
-    flags[catalogue.match([rows], [], str(path)).rows["place"]] = True
-    return flags
+    search = Search(catalogue, str(path))
+    search.add(pd.DataFrame({"snp": names, "chromosome": -1, "position": -1}), [])
+    return np.bincount(search.found()["place"], minlength=len(catalogue)) > 0
 
 
 def clean(
@@ -50,32 +50,26 @@ def clean(
 
     `required` holds further flags over the panel's SNPs, by the reason to give where one is false.
     """
-    source, dropped = sumstats.table.source, {"not the additive test": 0}
-
-    def additive() -> Iterator[pd.DataFrame]:
-        for rows in sumstats.chunks():
-            dropped["not the additive test"] += int((~rows["additive"]).sum())
-            rows = rows if rows["additive"].all() else rows[rows["additive"]]
-            effect, other = map(base_numbers, (rows["effect_allele"], rows["other_allele"]))
-            yield rows.assign(effect=effect, other=other)
-
-    matched = catalogue.match(additive(), CHECKED, source)
-    rows = {name: column.to_numpy() for name, column in matched.rows.items()}
-    n_read = matched.n_read + sum(dropped.values())
-    dropped["not among the panel's common SNPs"] = matched.n_read - len(matched.rows)
+    source = sumstats.table.source
+    search = Search(catalogue, source)
+    for part in sumstats.chunks(search.sieve):
+        effect, other = map(base_numbers, (part["effect_allele"], part["other_allele"]))
+        search.add(part.assign(effect=effect, other=other), CHECKED)
+    rows = {name: column.to_numpy() for name, column in search.found().items()}
+    dropped = {"not among the panel's common SNPs": search.n_read - len(rows["z"])}
     place = rows["place"]
     sign = orientation(rows["effect"], rows["other"], *(base[place] for base in catalogue.bases))
     rows["z"] = sign * rows["z"]
     kept = np.ones(len(place), bool)
     for reason, passes in _checks(rows, sign, kept, catalogue, limits, required):
-        dropped[reason] = np.count_nonzero(kept & ~passes)
+        dropped[reason] = int(np.count_nonzero(kept & ~passes))
         kept &= passes
         if not kept.any():
-            counts = "; ".join(f"{why}: {count:,}" for why, count in dropped.items() if count)
-            raise InputError(f"{source}: no SNP passes quality control. Rows dropped, {counts}")
+            listing = "; ".join(f"{why}: {count:,}" for why, count in dropped.items() if count)
+            raise InputError(f"{source}: no SNP passes quality control. Rows dropped, {listing}")
 
-    counts = {"read": n_read, **dropped, KEPT: np.count_nonzero(kept)}
-    notes = {"read": f"as {sumstats.layout.format}", KEPT: matched.note}
+    counts = {"read": search.n_read, **dropped, KEPT: np.count_nonzero(kept)}
+    notes = {"read": f"as {sumstats.layout.format}", KEPT: search.note}
     log = pd.DataFrame(
         [(reason, count, notes.get(reason, "")) for reason, count in counts.items()],
         columns=["reason", "rows", "note"],
@@ -86,7 +80,7 @@ def clean(
 
 
 def _checks(
-    rows: dict[str, Floats],
+    rows: dict[str, Any],
     sign: Integers,
     kept: Flags,
     catalogue: Catalogue,
@@ -95,6 +89,7 @@ def _checks(
 ) -> Iterator[tuple[str, Flags]]:
     """Each reason, with the rows that pass. Some depend on the rows that are `kept` by then."""
     place, effect, other, z, n = (rows[name] for name in ("place", "effect", "other", "z", "n"))
+    yield "not the additive test", rows["additive"]
     for reason, flags in required.items():
         yield reason, flags[place]
     chromosome, position = catalogue.chromosome[place], catalogue.position[place]

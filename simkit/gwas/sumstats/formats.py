@@ -74,8 +74,8 @@ def find_layout(table: Table, given: Mapping[str, str]) -> Layout:
     known = [each for each in formats().values() if each.describes(table)]
     readings = {str([each.columns.get(allele) for allele in sorted(ALLELES)]) for each in known}
     if len(readings) > 1 and not given.keys() >= ALLELES:
-        names = " and ".join(each.name for each in known)
-        raise _refusal(table, f"fits {names}, which differ on the effect allele", *ALLELES)
+        rivals = " and ".join(each.name for each in known)
+        raise _refusal(table, f"fits {rivals}, which differ on the effect allele", *ALLELES)
     chosen = plain = formats()[PLAIN]
     if len(readings) == 1:
         chosen = max(known, key=lambda each: len(each.marks))

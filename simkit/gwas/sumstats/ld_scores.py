@@ -1,13 +1,12 @@
 """LD scores in the files of the ldsc program."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from simkit.gwas.sumstats.matching import Catalogue
+from simkit.gwas.sumstats.matching import Catalogue, Search
 from simkit.gwas.sumstats.variants import chromosome_numbers
 from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
@@ -43,20 +42,16 @@ def ld_score_files(path: Path) -> dict[Path, Path]:
 
 def read_ld_scores(path: Path, catalogue: Catalogue) -> LdScores:
     """The scores of the panel's SNPs. M counts the files of the panel's chromosomes alone."""
-    counts = []
-
-    def tables() -> Iterator[pd.DataFrame]:
-        for file, count in ld_score_files(path).items():
-            table = open_table(file, ["CHR", "SNP", "BP", "L2"])
-            rows = table.read(numbers=["BP", "L2"], text=["CHR", "SNP"])
-            table.require(rows["L2"], np.isfinite(rows["L2"]), "must be a finite number")
-            rows = rows.rename(columns={"SNP": "snp", "BP": "position"})
-            rows["chromosome"] = chromosome_numbers(rows["CHR"])
-            if np.isin(rows["chromosome"].unique(), catalogue.chromosome).any():
-                counts.append(_read_count(count))
-            yield rows
-
-    rows = catalogue.match(tables(), ["L2"], str(path)).rows
+    search, n_snps = Search(catalogue, str(path)), 0
+    for file, count in ld_score_files(path).items():
+        table = open_table(file, ["CHR", "SNP", "BP", "L2"])
+        rows = table.read(numbers=["BP", "L2"], text=["CHR", "SNP"])
+        table.require(rows["L2"], np.isfinite(rows["L2"]), "must be a finite number")
+        chromosome = chromosome_numbers(rows["CHR"])
+        if np.isin(chromosome, catalogue.chromosome).any():
+            n_snps += _read_count(count)
+        search.add(rows.assign(snp=rows["SNP"], chromosome=chromosome, position=rows["BP"]), ["L2"])
+    rows = search.found()
     repeated = rows["place"].duplicated(keep=False)
     if repeated.mean() > 0.01:
         raise InputError(
@@ -65,7 +60,7 @@ def read_ld_scores(path: Path, catalogue: Catalogue) -> LdScores:
         )
     scores = np.full(len(catalogue), np.nan)
     scores[rows["place"][~repeated]] = rows["L2"][~repeated]
-    return LdScores(scores, sum(counts))
+    return LdScores(scores, n_snps)
 
 
 def _read_count(path: Path) -> int:

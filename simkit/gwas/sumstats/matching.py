@@ -1,29 +1,22 @@
 """Finding the rows of users' files among a reference panel's SNPs."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from simkit.gwas.sumstats.variants import base_numbers, chromosome_numbers
-from simkit.support.arrays import Flags, Integers, Names, compiled, read_only
+from simkit.gwas.sumstats.variants import SnpNames, base_numbers, chromosome_numbers, coordinates
+from simkit.support.arrays import Flags, Integers
 from simkit.support.errors import InputError
 
+LOW_BITS = 2**25 - 1
 SAME_BUILD = 0.9
 """The least share of SNPs, found by name, that must be at the panel's positions."""
 BEYOND_CHANCE = 0.1
 """The least share of SNPs that must be found by position. On another build a few per cent are."""
-
-
-@dataclass(frozen=True, eq=False)
-class Matched:
-    rows: pd.DataFrame
-    """The file's rows that are in the panel, with the `place` of each."""
-    n_read: int
-    note: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,124 +37,129 @@ class Catalogue:
         return self.variants["position"].to_numpy()
 
     @cached_property
+    def coordinate(self) -> Integers:
+        return coordinates(self.chromosome, self.position)
+
+    @cached_property
     def bases(self) -> tuple[Integers, Integers]:
         return base_numbers(self.variants["allele_1"]), base_numbers(self.variants["allele_2"])
 
     @cached_property
-    def _names(self) -> pd.Series:
-        return self.variants["snp"].astype("string[pyarrow]")
+    def names(self) -> SnpNames:
+        return SnpNames.of(self.variants["snp"])
 
     @cached_property
-    def _has_rsid(self) -> Flags:
-        return _is_rsid(self._names)
+    def uses_rsids(self) -> bool:
+        return bool(self.names.is_rsid.mean() > 0.9)
 
     @cached_property
-    def _by_name(self) -> "_Lookup":
-        return _Lookup(_hashes(self._names))
+    def may_hold(self) -> Flags:
+        """By the low bits of a hash: false if no name has them. It is quicker than `by_name`."""
+        flags = np.zeros(LOW_BITS + 1, bool)
+        flags[self.names.hashes & LOW_BITS] = True
+        return flags
 
     @cached_property
-    def _by_position(self) -> "_Lookup":
+    def by_name(self) -> "Lookup":
+        return Lookup(self.names.hashes)
+
+    @cached_property
+    def by_coordinate(self) -> "Lookup":
         # An indel often shares the position of a SNP, and is never used.
-        single = (self.bases[0] >= 0) & (self.bases[1] >= 0)
-        return _Lookup(np.where(single, _coordinates(self.chromosome, self.position), -2))
-
-    def named(self, snps: pd.Series) -> Integers:
-        """Where the SNPs with these names stand, whatever their case; -1 for one that is absent."""
-        return self._by_name[_hashes(snps)]
-
-    def match(self, chunks: Iterable[pd.DataFrame], keep: Sequence[str], source: str) -> Matched:
-        """Find rows by `snp` or, unless both sides give an rsID, by `chromosome` and `position`.
-
-        Names hold in any genome build. Positions count only if the builds prove to be the same.
-        """
-        found, n_read, n_unnamed, example = [], 0, 0, ""
-        chromosomes, seen = np.unique(self.chromosome), set()
-        for rows in chunks:
-            chromosome, position = rows["chromosome"].to_numpy(), rows["position"].to_numpy()
-            at = _coordinates(chromosome, position)
-            place, rsid = self.named(rows["snp"]), _is_rsid(rows["snp"])
-            by_name = place >= 0
-            unnamed = ~by_name & (at >= 0) & np.isin(chromosome, chromosomes)
-            unnamed &= ~(rsid & self._mostly_rsids)
-            there = self._by_position[at[unnamed]] if unnamed.any() else place[:0]
-            place[unnamed] = np.where(rsid[unnamed] & self._has_rsid[there], -1, there)
-            n_read, n_unnamed = n_read + len(rows), n_unnamed + np.count_nonzero(unnamed)
-            seen |= set(np.unique(chromosome[unnamed]))
-            example = example or "".join(rows["snp"].dropna()[:1])
-            hit = place >= 0
-            columns = {"place": place[hit], "by_name": by_name[hit], "at": at[hit]}
-            found.append(rows.loc[hit, keep].assign(**columns))
-        rows = pd.concat(found)
-        named = rows[rows["by_name"] & (rows["at"] >= 0)]
-        agree = named["at"] == _coordinates(self.chromosome, self.position)[named["place"]]
-        n_named = int(rows["by_name"].sum())
-        n_placed, note = len(rows) - n_named, ""
-        possible = min(n_unnamed, np.isin(self.chromosome, list(seen)).sum() - n_named)
-        if len(agree) and agree.mean() < SAME_BUILD:
-            note = f"only {agree.mean():.0%} of the SNPs found by name are at the panel's positions"
-        elif not len(agree) and n_placed < BEYOND_CHANCE * possible:
-            note = f"only {n_placed:,} of {possible:,} SNPs sought by position were found"
-        if note and n_named <= BEYOND_CHANCE * possible:
-            raise InputError(
-                f"{source}: seems to be on another genome build than the panel: {note}. "
-                "Lift one over to the other's build, or give both rsIDs"
-            )
-        if note:
-            rows, note = (
-                rows[rows["by_name"]],
-                f"matched by name alone, as on another build: {note}",
-            )
-        if rows.empty:
-            raise InputError(
-                f"{source}: none of its {n_read:,} rows is a SNP of the panel. Its names are like "
-                f"{example!r:.40} and the panel's like {self._names.iloc[0]!r}; the two need the "
-                "same rsIDs, or positions on the same chromosomes and genome build"
-            )
-        return Matched(rows.drop(columns=["by_name", "at"]), n_read, note)
-
-    @cached_property
-    def _mostly_rsids(self) -> bool:
-        return bool(self._has_rsid.mean() > SAME_BUILD)
+        return Lookup(np.where((self.bases[0] >= 0) & (self.bases[1] >= 0), self.coordinate, -2))
 
 
-class _Lookup:
-    """Places by key. A key that stands at several places stands at none."""
+class Lookup:
+    """Places by key, and -1 for a key that stands at none, or at several."""
 
     def __init__(self, keys: Integers) -> None:
         index = pd.Index(keys)
-        single = np.ones(len(index), bool) if index.is_unique else ~index.duplicated(keep=False)
-        self.index = index if single.all() else index[single]
-        self.places = np.append(np.flatnonzero(single), -1)
+        single = ~index.duplicated(keep=False)
+        self.index, self.places = index[single], np.append(np.flatnonzero(single), -1)
 
     def __getitem__(self, keys: Integers) -> Integers:
         return self.places[self.index.get_indexer(keys)]
 
 
-def _hashes(names: pd.Series) -> Integers:
-    """64 bits for each name, whatever its case: looking up millions of strings is slow."""
-    text = pa.chunked_array(pa.array(names.str.lower().fillna(""), pa.large_string()))
-    text = text.combine_chunks()
-    _, starts, letters = text.buffers()
-    starts = np.frombuffer(starts, np.int64)[text.offset : text.offset + len(text) + 1]
-    return _fnv1a(read_only(np.frombuffer(letters or b"", np.uint8)), read_only(starts))
+@dataclass(eq=False)
+class Search:
+    """Finds one file's rows in the panel: by name or, unless both sides give rsIDs, by position.
 
+    Names hold in any genome build. Positions count only if the builds prove to be the same.
+    """
 
-@compiled
-def _fnv1a(letters: Integers, starts: Integers) -> Integers:
-    hashes = np.empty(len(starts) - 1, np.int64)
-    for name in range(len(hashes)):
-        state = np.uint64(0xCBF29CE484222325)
-        for at in range(starts[name], starts[name + 1]):
-            state = (state ^ np.uint64(letters[at])) * np.uint64(0x100000001B3)
-        hashes[name] = state
-    return hashes
+    catalogue: Catalogue
+    source: str
+    n_read: int = 0
+    note: str = ""
+    """Why positions did not count, if they did not."""
+    _n_sought: int = 0
+    _chromosomes_sought: set[int] = field(default_factory=set)
+    _found: list[pd.DataFrame] = field(default_factory=list)
+    _example: str | None = None
 
+    def sieve(self, snps: Any) -> Flags:
+        """The rows that are worth a closer look. Most of a large GWAS is not in the panel."""
+        if not self.catalogue.uses_rsids:
+            return np.ones(len(snps), bool)
+        names = SnpNames.of(snps)
+        worth = ~names.is_rsid | self.catalogue.may_hold[names.hashes & LOW_BITS]
+        self.n_read += int(np.count_nonzero(~worth))
+        self._example = self._example or (snps[0].as_py() if len(snps) else None)
+        return worth
 
-def _is_rsid(names: pd.Series) -> Flags:
-    return names.str.lower().str.startswith("rs").to_numpy(bool, na_value=False)
+    def add(self, rows: pd.DataFrame, keep: Sequence[str]) -> None:
+        """Look up rows by `snp`, `chromosome` and `position`, and hold their columns `keep`."""
+        panel, names = self.catalogue, SnpNames.of(rows["snp"])
+        chromosome = rows["chromosome"].to_numpy()
+        at = coordinates(chromosome, rows["position"].to_numpy())
+        place = panel.by_name[names.hashes]
+        by_name = place >= 0
+        sought = ~by_name & (at >= 0) & ~(names.is_rsid & panel.uses_rsids)
+        if sought.any():
+            sought &= np.isin(chromosome, panel.chromosome)
+            there = panel.by_coordinate[at[sought]]
+            place[sought] = np.where(names.is_rsid[sought] & panel.names.is_rsid[there], -1, there)
+            self._n_sought += int(np.count_nonzero(sought))
+            self._chromosomes_sought.update(np.unique(chromosome[sought]))
+        self.n_read += len(rows)
+        self._example = self._example or next(iter(rows["snp"].dropna()), None)
+        hit = place >= 0
+        found = {"place": place[hit], "by_name": by_name[hit], "at": at[hit]}
+        self._found.append(rows[list(keep)][hit].assign(**found))
 
+    def found(self) -> pd.DataFrame:
+        """The rows that are in the panel, with the `place` of each."""
+        if not self.n_read:
+            raise InputError(f"{self.source}: has no rows below its header")
+        rows = pd.concat(self._found)
+        self.note = self._other_build(rows)
+        rows = rows[rows["by_name"]] if self.note else rows
+        if rows.empty:
+            raise InputError(
+                f"{self.source}: none of its {self.n_read:,} rows is a SNP of the panel. Its names "
+                f"are like {self._example!r:.40} and the panel's like "
+                f"{self.catalogue.variants['snp'].iloc[0]!r}; the two need the same rsIDs, or "
+                "positions on the same chromosomes and genome build"
+            )
+        return rows.drop(columns=["by_name", "at"])
 
-def _coordinates(chromosome: Integers, position: Names) -> Integers:
-    """Chromosome and position as one number; -1 if either is unknown."""
-    known = (chromosome > 0) & (position > 0) & (position < 2**40)
-    return np.where(known, chromosome * 2.0**40 + position, -1).astype(np.int64)
+    def _other_build(self, rows: pd.DataFrame) -> str:
+        """The evidence that the builds differ, if any. It is fatal unless names can serve."""
+        panel, n_named = self.catalogue, int(rows["by_name"].sum())
+        named = rows[rows["by_name"] & (rows["at"] >= 0)]
+        agree = named["at"] == panel.coordinate[named["place"]]
+        in_reach = np.isin(panel.chromosome, list(self._chromosomes_sought)).sum() - n_named
+        n_placed, possible = len(rows) - n_named, min(self._n_sought, in_reach)
+        if len(agree) and agree.mean() < SAME_BUILD:
+            evidence = f"only {agree.mean():.0%} of the SNPs found by name have its positions"
+        elif not len(agree) and n_placed < BEYOND_CHANCE * possible:
+            evidence = f"only {n_placed:,} of {possible:,} SNPs sought by position were found"
+        else:
+            return ""
+        if n_named <= BEYOND_CHANCE * possible:
+            raise InputError(
+                f"{self.source}: seems to be on another genome build than the panel: {evidence}. "
+                "Lift one over to the other's build, or give both rsIDs"
+            )
+        return f"matched by name alone, being on another build than the panel: {evidence}"

@@ -1,7 +1,7 @@
 """A GWAS file of any format, as the same columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast, get_args
@@ -15,7 +15,7 @@ from scipy.special import ndtri, ndtri_exp
 from simkit.designs.gwas import NumberField, Source
 from simkit.gwas.sumstats.formats import Layout, find_layout, header_marks
 from simkit.gwas.sumstats.variants import chromosome_numbers
-from simkit.support.arrays import Floats
+from simkit.support.arrays import Flags, Floats
 from simkit.support.errors import InputError
 from simkit.support.tables import TextTable, open_table
 
@@ -42,8 +42,8 @@ class Sumstats:
         counts = re.findall(r"Total(?:Cases|Controls)=(\d+(?:\.\d*)?)", line)
         return sum(map(float, counts)) or np.nan
 
-    def chunks(self) -> Iterator[pd.DataFrame]:
-        """The rows, a part at a time and indexed by line.
+    def chunks(self, sieve: Callable[[Any], Flags] | None = None) -> Iterator[pd.DataFrame]:
+        """The rows whose names pass the `sieve`, a part at a time and indexed by line.
 
         The columns are ``snp``, ``chromosome`` (PLINK's number, or -1), ``position``,
         ``effect_allele``, ``other_allele``, ``z``, ``n``, ``frequency`` (of the effect allele),
@@ -53,7 +53,8 @@ class Sumstats:
         numbers = [name for each, name in columns.items() if each in NUMBERS]
         text = [name for each, name in columns.items() if each not in NUMBERS]
         text += ["FORMAT"] if self.layout.packed else []
-        for rows in self.table.chunks(numbers=numbers, text=text):
+        by_name = (columns["snp"], sieve) if sieve and "snp" in columns else None
+        for rows in self.table.chunks(numbers=numbers, text=text, sieve=by_name):
             fields = {each: rows[name] for each, name in columns.items()}
             if self.layout.packed:
                 fields |= self._unpacked(rows["FORMAT"], fields["sample"])
@@ -84,6 +85,8 @@ class Sumstats:
         if (p := fields.get("p")) is not None:
             rule = "must be at most 1; map a column of -log10 p to `minus_log10_p`"
             self.table.require(p, ~(p > 1), rule)
+        if (share := fields.get("frequency")) is not None:
+            self.table.require(share, ~(share > 1), "must be a frequency, at most 1")
         if (ratio := fields.get("odds_ratio")) is not None:
             rule = "must not be negative; map a column of log odds ratios to `beta`"
             self.table.require(ratio, ~(ratio < 0), rule)

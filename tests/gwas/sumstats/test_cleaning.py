@@ -132,7 +132,7 @@ def test_on_another_build_names_serve_and_positions_do_not(tmp_path):
     ("table", "message"),
     [
         (gwas(snp="rs777"), "none of its 40 rows.*'rs777'.*'rs0'"),
-        (gwas()[:0], "none of its 0 rows"),
+        (gwas()[:0], "has no rows"),
         (gwas(ea="1", nea="2"), "no SNP passes.*not two of A, C, G, T: 40"),
     ],
 )

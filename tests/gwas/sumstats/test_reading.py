@@ -139,6 +139,7 @@ def test_an_effect_rounded_to_zero_has_no_sign(read):
         ("snp ea nea z\nrs1 A G 0.1", "no sample size.*n: "),
         ("snp ea nea beta se n\nrs1 A G 1 1 9\nrs2 A G err 1 9", "line 3, column 'beta'.*'err'"),
         ("snp ea nea beta p n\nrs1 A G 1 7.3 9", "line 2, column 'p'.*minus_log10_p"),
+        ("snp ea nea z eaf n\nrs1 A G 1 30 9", "line 2, column 'eaf'.*at most 1"),
         ("snp ea nea or se n\nrs1 A G -0.1 1 9", "line 2, column 'or'.*log odds"),
         ("snp ea nea beta se n" + "\nrs1 A G 1.01 1 9" * 200, "odds_ratio: beta"),
         (VCF + "7 500 rs1 G A . PASS . ES:SE x:0.05", "line 2, column 'ES'"),
