@@ -65,9 +65,16 @@ def _metrics(catalog: Catalog) -> Rows:
         yield {"name": name, "description": item.value.description, "source": item.source}
 
 
+def _figures(_: Catalog) -> Rows:
+    from simkit.tasks.figures import listed
+
+    return listed()
+
+
 KINDS: dict[str, Callable[[Catalog], Rows]] = {
     "scenarios": _scenarios,
     "designs": _designs,
     "methods": _methods,
     "metrics": _metrics,
+    "figures": _figures,
 }
