@@ -8,14 +8,14 @@ from scipy.special import chdtri
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
 from simkit.methods.individuals.algebra import Cholesky
-from simkit.methods.individuals.lasso_path import lasso_path, minority_doubt
-from simkit.methods.individuals.reduced_form import (
-    MAX_INSTRUMENTS_ITERATIVE,
-    ReducedForm,
-    reduced_form,
+from simkit.methods.individuals.lasso_path import (
+    MIN_INSTRUMENTS,
+    lasso_form,
+    lasso_path,
+    minority_doubt,
 )
+from simkit.methods.individuals.reduced_form import ReducedForm
 from simkit.support.arrays import Integers
-from simkit.support.errors import Skip
 from simkit.views import Individuals
 
 
@@ -30,14 +30,12 @@ class Candidate:
 
 @method(
     "adaptive-lasso",
-    min_instruments=2,
+    min_instruments=MIN_INSTRUMENTS,
     citation="Windmeijer et al. (2019), Journal of the American Statistical Association 114:1339",
 )
 def adaptive_lasso(data: Individuals) -> Estimate:
     """TSLS after an adaptive lasso has set aside invalid instruments, if most are valid."""
-    form = reduced_form(data, MAX_INSTRUMENTS_ITERATIVE)
-    if form.k < 2:
-        raise Skip("needs at least 2 instruments that vary independently, and has 1")
+    form = lasso_form(data)
     outcome, exposure = form.slopes.T
     # The median instrument has no direct effect, so an infinite penalty keeps it valid.
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -71,4 +69,4 @@ def _candidate(form: ReducedForm, valid: Integers) -> Candidate:
     covariance = to_slopes @ form.regressors.grams(residual**2)[0, 1:, 1:] @ to_slopes.T
     (yy, xy), (_, xx) = slopes.T @ Cholesky(covariance).solve(slopes)
     se = np.sqrt(weights @ covariance @ weights) / (weights @ slopes[:, 1])
-    return Candidate(estimate, se, max(yy - xy**2 / xx, 0))
+    return Candidate(estimate, float(se), max(yy - xy**2 / xx, 0))

@@ -104,12 +104,15 @@ def _sandwich_se(data: Individuals, estimate: float, weights: Floats) -> float:
     form, stage = reduced_form(data), data.shared(_first_stage)
     regressors, residual = form.regressors, stage.residual
     score = regressors.combine(weights)
+    information = abs(score @ (residual * data.exposure))
+    if information == 0:
+        raise Skip("its moment conditions are degenerate on so few distinct people")
     error = data.outcome - estimate * data.exposure
     if stage.variance is None:
         absorbed = form.regress(score * error)
     else:
-        information = Cholesky(regressors.grams(stage.variance)[0])
-        absorbed = information.solve(regressors.products(stage.variance * score * error))
+        factor = Cholesky(regressors.grams(stage.variance)[0])
+        absorbed = factor.solve(regressors.products(stage.variance * score * error))
     influence = residual * (score * error - regressors.predict(absorbed))
     influence -= score * (residual @ error / form.n)
-    return influence.std() * np.sqrt(form.n) / abs(score @ (residual * data.exposure))
+    return influence.std() * np.sqrt(form.n) / information

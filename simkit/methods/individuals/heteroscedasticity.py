@@ -27,11 +27,11 @@ class Moments:
     """
 
     def __init__(self, regressors: Regressors, p: Floats, r: Floats) -> None:
-        self.centre = p @ r / (r @ r)
+        self.centre = float(p @ r / (r @ r))
         rest = p - self.centre * r
         if rest @ rest <= NEGLIGIBLE**2 * (p @ p):
             raise Skip("the traits' residuals take too few values to give a standard error")
-        self.unit = np.sqrt(rest @ rest / (r @ r))
+        self.unit = float(np.linalg.norm(rest) / np.linalg.norm(r))
         first, second = rest / np.linalg.norm(rest), r / np.linalg.norm(r)
         self.sums = np.array([regressors.products(first)[1:], regressors.products(second)[1:]])
         if self.sums[1] @ self.sums[1] <= NEGLIGIBLE**2:
@@ -73,4 +73,4 @@ def strength(data: Individuals) -> Strength:
         doubt = f"the exposure's variance hardly depends on the dosages (F = {robust:.2f} ≤ 2)"
     elif classical <= MIN_F and robust > MAX_INFLATION * classical:
         doubt = f"F = {robust:.3g} rests on very few people (the classical F is {classical:.2f})"
-    return Strength(robust, doubt)
+    return Strength(float(robust), doubt)

@@ -6,9 +6,17 @@ import numpy as np
 from scipy.linalg.blas import dger
 
 from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky
+from simkit.methods.individuals.reduced_form import (
+    MAX_INSTRUMENTS_ITERATIVE,
+    ReducedForm,
+    reduced_form,
+)
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
+from simkit.views import Individuals
 
+MIN_INSTRUMENTS = 3
+"""Two instruments that disagree tie exactly, and rounding would choose between them."""
 MAX_KNOTS_PER_INSTRUMENT = 20
 
 
@@ -24,6 +32,13 @@ class Path:
         place = np.interp(-penalties, -self.penalties, np.arange(len(self.penalties)))
         before, after = (self.coefficients[side(place).astype(int)] for side in (np.floor, np.ceil))
         return before + (place % 1)[:, None] * (after - before)
+
+
+def lasso_form(data: Individuals) -> ReducedForm:
+    form = reduced_form(data, MAX_INSTRUMENTS_ITERATIVE)
+    if form.k < MIN_INSTRUMENTS:
+        raise Skip(f"needs at least {MIN_INSTRUMENTS} distinct instruments, and has {form.k}")
+    return form
 
 
 def lasso_path(gram: Floats, products: Floats, weights: Floats | None = None) -> Path:
@@ -67,7 +82,7 @@ def _homotopy(gram: Floats, target: Floats, weights: Floats) -> tuple[Floats, Fl
         moves = np.where(active, pull * level < 0, may_enter)
         closing = np.where(active, 0, weights) - sign * rate
         events = np.divide(np.abs(level), closing, out=np.zeros(k), where=moves & (closing > 0))
-        column = events.argmax()
+        column = int(events.argmax())
         penalty = min(penalty, events[column])
         solution = np.where(active, level + penalty * rate, 0)
         penalties.append(penalty)

@@ -8,12 +8,13 @@ from pydantic import Field
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
 from simkit.methods.individuals.algebra import Cholesky
-from simkit.methods.individuals.lasso_path import lasso_path, minority_doubt
-from simkit.methods.individuals.reduced_form import (
-    MAX_INSTRUMENTS_ITERATIVE,
-    ReducedForm,
-    reduced_form,
+from simkit.methods.individuals.lasso_path import (
+    MIN_INSTRUMENTS,
+    lasso_form,
+    lasso_path,
+    minority_doubt,
 )
+from simkit.methods.individuals.reduced_form import ReducedForm
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import Individuals
@@ -21,15 +22,13 @@ from simkit.views import Individuals
 
 @method(
     "sisvive",
-    min_instruments=2,
+    min_instruments=MIN_INSTRUMENTS,
     citation="Kang et al. (2016), Journal of the American Statistical Association 111:132",
     exceptions={"row order": "deals people into cross-validation folds in the order given"},
 )
 def sisvive(data: Individuals, *, folds: Annotated[int, Field(ge=2, le=100)] = 10) -> Estimate:
     """Some invalid, some valid IV estimator: a lasso on direct effects, with no SE or p-value."""
-    form = reduced_form(data, MAX_INSTRUMENTS_ITERATIVE)
-    if form.k < 2:
-        raise Skip("needs at least 2 instruments that vary independently, and has 1")
+    form = lasso_form(data)
     if form.n < 2 * folds:
         raise Skip(f"needs at least {2 * folds} people for {folds} folds, and has {form.n}")
     path = lasso_path(form.gram, form.products)

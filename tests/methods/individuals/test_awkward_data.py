@@ -57,9 +57,9 @@ def test_one_instrument_solves_the_one_moment(name):
 
 
 @pytest.mark.parametrize("name", ["sisvive", "adaptive-lasso"])
-def test_the_lassos_need_two_distinct_instruments(name):
-    with pytest.raises(Skip, match="at least 2"):
-        METHODS[name](replace(DATA, dosages=DATA.dosages[:, [0, 0]]))
+def test_the_lassos_need_three_distinct_instruments(name):
+    with pytest.raises(Skip, match="at least 3"):
+        METHODS[name](replace(DATA, dosages=DATA.dosages[:, [0, 0, 1]]))
 
 
 def test_instruments_without_effect_are_flagged():
@@ -94,7 +94,7 @@ def awkward(seed):
 @every_method
 def test_whatever_is_returned_is_a_number(name):
     fits = []
-    for seed in range(60):
+    for seed in range(80):
         with contextlib.suppress(Skip):
             fits.append(METHODS[name](awkward(seed)))
     assert len(fits) > 15

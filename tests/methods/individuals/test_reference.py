@@ -98,3 +98,11 @@ def test_misteri(case):
         assert fit.estimate == approx(expected["estimate"], abs=0.01 * expected["se"])
         assert fit.extra["confounding"] == approx(expected["gamma"], abs=expected["gamma_se"] / 100)
         agree(fit, expected, 0.01, "se", "kappa")
+
+
+def test_genius_fits_a_logistic_first_stage_to_a_binary_exposure():
+    table = pd.read_csv(FOLDER / "some-invalid.tsv.gz", sep="\t")
+    exposed = table.exposure > 1.5
+    data = Individuals(exposure=exposed, outcome=table.outcome, dosages=table.iloc[:, 2:])
+    from_the_package = {"estimate": 0.9570393316, "se": 0.1488659282}
+    agree(METHODS["genius"](data, se="published"), from_the_package, 1e-5, "estimate", "se")
