@@ -76,7 +76,8 @@ def _selection(fits: Fits) -> str:
     chosen = fits.method.instruments
     if not chosen or fits.method.view == "Locus":
         return ""
-    return f"p < {chosen['p_threshold']:.3g}, r² < {chosen['r2']:g}".replace("e-0", "e-")
+    threshold = np.format_float_scientific(chosen["p_threshold"], 2, trim="-", exp_digits=1)
+    return f"p < {threshold}, r² < {chosen['r2']:g}"
 
 
 def _people(settings: list[Fits]) -> str:

@@ -29,6 +29,8 @@ class PaperFigure(Plan):
 class Paper(Model):
     """One file of ``reports/``."""
 
+    name: str
+    """The file's, which also serves as a group."""
     group: str
     paper: str
     defaults: dict[str, str] = Field(default_factory=dict)
@@ -42,7 +44,8 @@ class Paper(Model):
 def papers() -> list[Paper]:
     """The bundled files: the supplement's figures in their order, and then the others."""
     found = [
-        checked(Paper, read_yaml(path), where=str(path)) for path in bundled("reports").values()
+        checked(Paper, read_yaml(path) | {"name": name}, where=str(path))
+        for name, path in bundled("reports").items()
     ]
 
     def place(paper: Paper) -> tuple[bool, int]:
@@ -54,16 +57,20 @@ def papers() -> list[Paper]:
 
 def chosen(names: Sequence[str] = ()) -> list[Paper]:
     """The papers, each with only the figures that the IDs and groups name, in any letter case."""
-    everything = [(paper, figure) for paper in papers() for figure in paper.figures]
-    known = {"all", *(name for paper, figure in everything for name in (paper.group, figure.id))}
-    wanted = [name.strip() for text in names for name in text.split(",") if name.strip()]
-    for name in wanted:
-        if name.lower() not in map(str.lower, known):
+
+    def titles(paper: Paper, figure: PaperFigure) -> set[str]:
+        return {"all", paper.group, paper.name, figure.id}
+
+    known = {title for paper in papers() for each in paper.figures for title in titles(paper, each)}
+    spelled = {title.lower(): title for title in known}
+    given = [name.strip() for text in names for name in text.split(",") if name.strip()]
+    for name in given:
+        if name.lower() not in spelled:
             raise InputError(unknown("figure or group", name, known))
-    lowered = {name.lower() for name in wanted or [DEFAULT_GROUP]}
-    narrowed = []
-    for paper in papers():
-        figures = [f for f in paper.figures if lowered & {"all", paper.group, f.id.lower()}]
-        if figures:
-            narrowed.append(paper.model_copy(update={"figures": figures}))
-    return narrowed
+    wanted = {spelled[name.lower()] for name in given or [DEFAULT_GROUP]}
+    kept = ([each for each in paper.figures if wanted & titles(paper, each)] for paper in papers())
+    return [
+        paper.model_copy(update={"figures": figures})
+        for paper, figures in zip(papers(), kept, strict=True)
+        if figures
+    ]

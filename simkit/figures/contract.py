@@ -60,6 +60,10 @@ class Panel(Model):
         """The figures of this kind that suit a run."""
         yield from ()
 
+    @classmethod
+    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
+        """Finish the panels of this kind that were drawn side by side: share a scale, say."""
+
     def height(self, numbers: pd.DataFrame) -> float:
         """In inches, with title and labels."""
         return 2.3

@@ -1,6 +1,7 @@
 """From a plan and stored results to a PNG, a PDF and the plotted numbers."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
 from simkit.figures.captions import provenance, samples
@@ -98,11 +99,7 @@ def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
         above = rows[place - 1] if place else row
         series = type(above[0][0]) is type(row[-1][0]) and not row[0][0].letter
         columns = max(len(row), len(above) * series)
-        part = figure.add_subfigure(grid[place])
-        cells = part.add_gridspec(1, columns)
-        for column, (panel, numbers) in enumerate(row):
-            _fill(part.add_subplot(cells[column]), panel, numbers, styles, 0.8 * width / columns)
-        _drop_repeated_labels(part.axes)
+        _fill_row(figure.add_subfigure(grid[place]), row, columns, styles, width)
     if labels:
         handles = [Line2D([], [], **styles[label]) for label in labels]
         texts = [short(label) for label in labels]
@@ -112,6 +109,19 @@ def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
         engine.execute(figure)
     figure.set_layout_engine(None)
     return figure
+
+
+def _fill_row(part: SubFigure, row: Row, columns: int, styles: Styles, width: float) -> None:
+    cells = part.add_gridspec(1, columns)
+    plots = [part.add_subplot(cells[column]) for column in range(len(row))]
+    alike = defaultdict(list)
+    for axes, (panel, numbers) in zip(plots, row, strict=True):
+        _fill(axes, panel, numbers, styles, 0.8 * width / columns)
+        if len(numbers):
+            alike[type(panel)].append((axes, numbers))
+    for kind, drawn in alike.items():
+        kind.align(drawn)
+    _drop_repeated_labels(plots)
 
 
 def _fill(axes: Axes, panel: Panel, numbers: pd.DataFrame, styles: Styles, width: float) -> None:

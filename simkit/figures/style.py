@@ -23,19 +23,27 @@ MARKERS = "*Xp<>hdsD^voP"
 FIXED = {
     "mr-apss": (RED, "o"),
     "mr-apss-v1": (WINE, "s"),
+    "mr-apss, unadjusted": (SKY, "^"),
+    "mr-apss-v1, unadjusted": (INDIGO, "v"),
+    "mr-apss, jackknife": (SKY, "D"),
+    "mr-apss-v1, jackknife": (INDIGO, "D"),
+    "mr-apss-true-background": (SKY, "X"),
+    "mr-apss-v1-true-background": (INDIGO, "X"),
     "ivw": (BLUE, "s"),
     "ivw-random": (BLUE, "D"),
     "divw": (SKY, "v"),
     "raps": (INDIGO, "^"),
     "egger": (GREEN, "^"),
-    "mrmix": (OLIVE, "P"),
+    "mrmix": (GREEN, "P"),
     "cml-ma": (GREY, "D"),
+    "cml-ma-dp": (GREY, "X"),
     "weighted-median": (SKY, "o"),
     "weighted-mode": (ORANGE, "D"),
     "cause": (PINK, "v"),
     "tsls": (GREY, "s"),
     "tsht": (INDIGO, "P"),
     "genius": (OLIVE, "o"),
+    "genius-published": (BLUE, "^"),
     "genius-mawii": (BLACK, "v"),
     "cammel-projection": (RED, "D"),
     "cammel-factorization": (ORANGE, "s"),
@@ -58,9 +66,8 @@ class Styles(dict[str, dict[str, Any]]):
             if label not in looks and name in FIXED and FIXED[name] not in looks.values():
                 looks[label] = FIXED[name]
         # Eleven colours and thirteen markers come round together after 143 methods.
-        pairs = zip(range(len(COLOURS) * len(MARKERS)), cycle(COLOURS), cycle(MARKERS))
-        spare = [(colour, marker) for _, colour, marker in pairs]
-        spare = [look for look in spare if look not in FIXED.values()]
+        pairs = zip(COLOURS * len(MARKERS), cycle(MARKERS))
+        spare = [look for look in pairs if look not in FIXED.values()]
         used = {colour for colour, _ in looks.values()}
         fresh = [look for look in spare[: len(COLOURS)] if look[0] not in used]
         queue = cycle(dict.fromkeys(chain(fresh, spare)))

@@ -10,6 +10,7 @@ from simkit.designs.contract import Design, builtin_designs
 from simkit.engines.contract import builtin_engines
 from simkit.figures.catalogue import Paper, chosen, papers
 from simkit.figures.index import Reproduction, check_publishable, write_index
+from simkit.methods.contract import is_method
 from simkit.plugins.catalog import Catalog
 from simkit.results.store import FitStore
 from simkit.runner.study import Study, load_study
@@ -129,7 +130,10 @@ def listed() -> Iterator[dict[str, str]]:
     """The rows of `simkit list figures`."""
     for paper in papers():
         for figure in paper.figures:
-            about = {"group": paper.group, "scenarios": ", ".join(figure.scenarios())}
+            about = {
+                "groups": f"{paper.group}, {paper.name}",
+                "scenarios": ", ".join(figure.scenarios()),
+            }
             yield {"name": figure.id, "description": figure.title, **about}
 
 
@@ -150,22 +154,32 @@ def _study(name: str, overrides: Overrides, null_replicates: int | None) -> Stud
 
 
 def _shared_out(overrides: Overrides, scenarios: list[str]) -> dict[str, Overrides]:
-    """Each scenario's part of the overrides. What none can take is passed on, to be refused."""
+    """Each scenario's part of the overrides. What none can take is passed on, to be refused.
+
+    Genotypes and parameters mean other things in another kind of study, so they go to the first
+    kind that has them.
+    """
     files = {name: read_yaml(bundled("scenarios")[name]) for name in scenarios}
     designs = {name: builtin_designs()[keys["design"]] for name, keys in files.items()}
-    parameters = {name: design.model_fields.keys() for name, design in designs.items()}
     methods = {name: _methods(files[name], designs[name], overrides) for name in scenarios}
 
-    def takes(name: str, wanted: Any, offered: Mapping[str, Any]) -> bool:
-        known = isinstance(wanted, str) and any(wanted in each for each in offered.values())
-        return not known or wanted in offered[name]
+    def takes_key(name: str, key: str) -> bool:
+        field = key.removeprefix("parameters.").removeprefix("grid.").partition(".")[0]
+        takers = [each for each in designs.values() if field in ("genotypes", *each.model_fields)]
+        own = designs[name]
+        return not takers or (own in takers and own.engines == takers[0].engines)
+
+    def takes_method(name: str, wanted: Any) -> bool:
+        if is_method(wanted):
+            return wanted.view in builtin_engines()[designs[name].engines[0]].views
+        return wanted in methods[name] or not any(wanted in each for each in methods.values())
 
     return {
         name: replace(
             overrides,
-            set={key: v for key, v in overrides.set.items() if takes(name, key, parameters)},
-            methods=overrides.methods
-            and [method for method in overrides.methods if takes(name, method, methods)],
+            genotypes=overrides.genotypes if takes_key(name, "genotypes") else None,
+            set={key: value for key, value in overrides.set.items() if takes_key(name, key)},
+            methods=overrides.methods and [m for m in overrides.methods if takes_method(name, m)],
         )
         for name in scenarios
     }

@@ -35,7 +35,6 @@ def figures(run):
     for plan in plans:
         with matplotlib.style.context(["default", STYLE_SHEET]):
             figure = compose(rows_of(plan, sources), plan.title, styles_for(plans, sources))
-            figure.canvas.draw()
             yield plan.id, figure
 
 

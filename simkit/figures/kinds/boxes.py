@@ -53,24 +53,29 @@ class Boxes(Panel):
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         import seaborn  # It takes half a second, which runs without boxes need not wait.
 
-        names = numbers["series"].nunique()
-        seaborn.boxplot(
-            numbers,
-            x="group",
-            y="value",
-            hue="series",
-            palette=seaborn.color_palette("colorblind", names),
-            whis=(5, 95),
-            showfliers=False,
-            fill=False,
-            gap=0.2,
-            linewidth=0.9,
-            log_scale=self.log,
-            ax=axes,
-        )
+        series = numbers.groupby("series", sort=False)
+        width = 0.8 / len(series)
+        colours = seaborn.color_palette("colorblind", len(series))
+        for place, ((name, rows), colour) in enumerate(zip(series, colours, strict=True)):
+            boxes = rows.groupby("group")["value"].agg(list)
+            drawn = axes.boxplot(
+                boxes.tolist(),
+                positions=[self.groups.index(g) - 0.4 + (place + 0.5) * width for g in boxes.index],
+                widths=0.75 * width,
+                whis=(5, 95),
+                showfliers=False,
+                manage_ticks=False,
+                **{
+                    f"{part}props": {"color": colour}
+                    for part in ("box", "whisker", "cap", "median")
+                },
+            )
+            drawn["boxes"][0].set_label(name)
         axes.legend(loc="upper left")
+        axes.set_xticks(range(len(self.groups)), self.groups)
         axes.set(xlabel=self.x, ylabel=self.y)
         if self.log:
+            axes.set_yscale("log")
             axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"1e{np.log10(y):.0f}"))
             axes.yaxis.set_minor_formatter(NullFormatter())
         else:

@@ -59,7 +59,7 @@ class Curve(MetricPanel):
             x, look = points[self.x].to_numpy() + shift, styles[label]
             if points["inflated"].any():
                 look = look | {"linestyle": "--", "markerfacecolor": "white"}
-            axes.vlines(x, *self.bars(points), look["color"], linewidth=0.6)
+            axes.vlines(x, *self.bars(points), look["color"], linewidth=0.6, alpha=0.55)
             axes.plot(x, points["value"].to_numpy(), **look)
         axes.set(xlabel="Causal effect β" if self.x == "beta" else self.x, ylabel=self.label)
         if len(steps) <= 5:

@@ -1,6 +1,6 @@
 """P-values against uniform ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -51,10 +51,17 @@ class QQ(Panel):
         axes.plot([0, expected.max()], [0, expected.max()], **GUIDE)
         for label, curve in numbers.groupby("method", sort=False):
             points = curve["expected"].to_numpy(), curve["observed"].to_numpy()
-            axes.plot(*points, linewidth=0.5, markersize=2.2, markeredgewidth=0.3, **styles[label])
+            axes.plot(*points, linewidth=0.5, markersize=2.5, markeredgewidth=0.3, **styles[label])
         axes.set(xlabel="Expected −log₁₀ p", ylabel="Observed −log₁₀ p", xlim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 5, 10]))
-        _scale(axes, int(np.ceil(high.max())), max(numbers["observed"].max(), high.max()))
+
+    @classmethod
+    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
+        n = max(numbers["n"].max() for _, numbers in row)
+        band = -np.log10(betaincinv(1, n, 0.025))
+        top = max(band, *(numbers["observed"].max() for _, numbers in row))
+        for axes, _ in row:
+            _scale(axes, int(np.ceil(band)), top)
 
 
 def _curve(label: str, pvalues: np.ndarray) -> pd.DataFrame:
@@ -78,9 +85,9 @@ def _scale(axes: Axes, knee: int, top: float) -> None:
         return
     decades = np.log10(top / knee)
     axes.set_yscale("symlog", linthresh=knee, linscale=decades)
-    axes.set_ylim(0, top * 10 ** (0.06 * decades))
+    axes.set_ylim(0, top * 10 ** (0.06 * decades + 0.02))
     axes.axhline(knee, color="0.6", linewidth=0.5, linestyle=":", zorder=0)
-    steps = (10, 30, 100, 300) if decades > 1 else (10, 20, 50)
-    ticks = [*range(0, knee + 1, 1 + knee // 6), *(s for s in steps if 1.5 * knee < s <= top)]
+    steps = (10, 30, 100, 300) if decades > 1 else (5, 10, 20, 50)
+    ticks = [*range(0, knee + 1, 1 + knee // 6), *(s for s in steps if 1.5 * knee < s <= 1.1 * top)]
     axes.set_yticks(ticks, [str(tick) for tick in ticks])
     axes.minorticks_off()

@@ -1,0 +1,54 @@
+"""Scoring, reports, and the papers' figures from start to finish."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Timing, cpu_seconds
+from simkit.figures.report import write_report
+from simkit.scoring.summary import summarise
+from tests.scoring.tables import mr_run
+
+REPLICATES = os.environ.get("REPLICATES", "50")
+
+
+def measure() -> Iterator[Timing]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from tables(Path(scratch))
+        yield from figures(Path(scratch))
+
+
+def tables(scratch: Path) -> Iterator[Timing]:
+    small = mr_run(scratch / "small", dict.fromkeys("abcd", 0.0))
+    large = mr_run(
+        scratch / "large",
+        {f"method {number}": number / 250 for number in range(25)},
+        betas=(0, 0.05, 0.1, 0.15, 0.2),
+        r_gs=np.arange(20) / 20,
+        replicates=400,
+    )
+    for run in small, large:
+        manifest, quick = run.manifest, run is small
+        size = f"{len(run.results):,} rows, {len(manifest.settings)} settings"
+        scoring = cpu_seconds(lambda run=run: summarise(run.results, run.manifest), warm_up=quick)
+        yield Timing("All metrics", size, scoring)
+        drawing = cpu_seconds(lambda run=run: write_report(run), warm_up=quick)
+        yield Timing("Figures and report.html", size, drawing)
+
+
+def figures(scratch: Path) -> Iterator[Timing]:
+    """The command itself, into an empty folder and then again. Panels come from the cache."""
+    for group, title in {"mr-apss": "Figs S1 to S12", "cammel": "CaMMEL's Figs 3 and 4"}.items():
+        options = ["--replicates", REPLICATES, "--jobs", "1", "--out", str(scratch / group)]
+        command = [str(Path(sys.executable).with_name("simkit")), "figures", group, *options]
+        for task in title, f"{title}, from stored results":
+            seconds = cpu_seconds(
+                lambda command=command: subprocess.run(command, check=True, capture_output=True),
+                warm_up=False,
+            )
+            yield Timing(task, f"{REPLICATES} replicates", seconds)
