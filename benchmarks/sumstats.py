@@ -19,15 +19,22 @@ import pyarrow as pa
 import pyarrow.csv
 from scipy.special import ndtr
 
-from benchmarks.harness import Timing, r_seconds
-from simkit.designs.gwas import QualityControl, Source
+from benchmarks.harness import Timing, cpu_now, cpu_seconds, r_seconds
+from simkit.designs.gwas import QualityControl, RealGwas, Source
+from simkit.engines.contract import Cell
+from simkit.engines.sumstats import SumstatsEngine
 from simkit.genotypes.fileset import Fileset, numbered_people, write_fileset
 from simkit.gwas.sumstats.cleaning import clean
 from simkit.gwas.sumstats.matching import Catalogue
 from simkit.gwas.sumstats.reading import open_sumstats
+from simkit.methods.contract import builtin_methods
+from simkit.runner.fitting import fit
+from simkit.runner.study import REAL_SELECTION
+from simkit.scenario.genotypes import Genotypes
 from simkit.support.files import cached
 
 PEOPLE, SNPS, BLOCK, ROWS, N = 503, 1_200_000, 50, 10_000_000, 350_000
+METHODS = "ivw egger divw raps weighted-median weighted-mode mrmix cml-ma-dp cause mr-apss"
 PAIRS = np.array([["A", "G"], ["C", "T"], ["G", "A"], ["T", "C"], ["A", "C"], ["T", "G"]])
 
 
@@ -108,8 +115,7 @@ def in_a_new_process(*command: object) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
-def measure() -> Iterator[Timing]:
-    folder = cached("benchmarks/sumstats-1", write_study)
+def reading(folder: Path) -> Iterator[Timing]:
     task, size = "Read and clean a GWAS", "10 million rows, gzipped"
     seconds, gigabytes = in_a_new_process(sys.executable, "-m", __name__, folder)
     note, munged = f"{gigabytes:.2f} GB", None
@@ -124,9 +130,41 @@ def measure() -> Iterator[Timing]:
         f"""format_data(
             read_tsv('{folder}/exposure.tsv.gz', num_threads = 1, lazy = FALSE),
             snps.merge = fread('{folder}/snplist', data.table = FALSE),
+            snps.remove = NULL,
             b_col = 'BETA', se_col = 'SE', freq_col = 'AF1', p_col = 'P', n_col = 'N')""",
     )
     yield Timing(task, size, seconds, "MRAPSS::format_data", formatted, note)
+
+
+def pair(folder: Path) -> Iterator[Timing]:
+    """As a worker does it, once the files are cleaned and clumped."""
+    traits = {name: str(folder / f"{name}.tsv.gz") for name in ("exposure", "outcome")}
+    design, engine = RealGwas(traits=traits), SumstatsEngine(Genotypes(path=folder / "panel"))
+    methods = [builtin_methods()[name] for name in METHODS.split()]
+    selections = [REAL_SELECTION.overridden_by(method.real_instruments) for method in methods]
+    engine.prepare([design], selections)
+    notes = {}
+
+    def fit_all() -> None:
+        start = cpu_now()
+        (replicate,) = engine.simulate([Cell(design, 0, 1)])
+        shared = replicate.facts["n_shared_snps"]
+        notes["join"] = f"joining {shared:,} SNPs and LDSC {cpu_now() - start:.2f} s"
+        for method, selection in zip(methods, selections, strict=True):
+            start = cpu_now()
+            row = fit(method, replicate.view(method.view, selection), {}, seed=1)
+            assert row["status"] == "ok", row
+            seconds = cpu_now() - start
+            notes[method.name] = f"{method.name} {seconds:.2f} s ({row['n_instruments']:.0f} SNPs)"
+
+    seconds = cpu_seconds(fit_all)
+    yield Timing("A pair, ten methods", "1.2 million SNPs", seconds, note="; ".join(notes.values()))
+
+
+def measure() -> Iterator[Timing]:
+    folder = cached("benchmarks/sumstats-1", write_study)
+    yield from pair(folder)
+    yield from reading(folder)
 
 
 if __name__ == "__main__":

@@ -95,9 +95,7 @@ class SumstatsEngine(Engine[RealGwas]):
             control = outcome.name in cell.design.negative_controls
             yield TraitPair(exposure, outcome, study.ld_scores, negative_control=control)
 
-    def tables(
-        self, design: RealGwas, selections: Sequence[Selection] = ()
-    ) -> dict[str, pd.DataFrame]:
+    def tables(self, design: RealGwas, selections: Sequence[Selection]) -> dict[str, pd.DataFrame]:
         study = Study(self.panel, design)
         logs = {name: study.log(name) for name in _used(design)}
         clumps = [

@@ -229,8 +229,8 @@ def open_table(source: Path | str | pd.DataFrame, marks: Collection[str]) -> Tab
             counted += not line.startswith("##")
     if any("\0" in line for line in lines):
         raise InputError(
-            f"{source}: is not UTF-8 text. Unpack any archive but gzip; save a workbook or UTF-16 text as "
-            "CSV in UTF-8"
+            f"{source}: is not UTF-8 text. Unpack any archive but gzip; save a workbook or "
+            "UTF-16 text as CSV in UTF-8"
         )
     wanted = {key(mark) for mark in marks}
     filled = [at for at, line in enumerate(lines) if line.strip(SEPARATORS) and line[:2] != "##"]

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import simkit
 from simkit.designs.gwas import RealGwas
 from simkit.engines import pairs, sumstats
 from simkit.engines.contract import Cell
@@ -122,6 +123,20 @@ def test_tables_say_what_was_dropped(folder):
     qc = tables["qc"].set_index(["trait", "reason"])["rows"]
     assert (qc["x", "not in the list of SNPs"], qc["x", "kept"]) == (100, SNPS - 100)
     assert tables["clumping"].set_index("trait")["instruments"].to_dict() == {"x": 9, "y": 9}
+
+
+def test_a_run_scores_negative_controls_alone_and_writes_its_tables(folder):
+    (folder / "study.yaml").write_text(
+        f"design: gwas\ngenotypes: panel\nmethods: [ivw]\ninstruments: {{r2: 0.2}}\n"
+        f"parameters: {{traits: {TRAITS}, negative_controls: [hair]}}"
+    )
+    run = simkit.run(folder / "study.yaml", out=folder / "out", jobs=1, progress=False)
+    estimates = run.results.set_index(["exposure", "outcome"])["estimate"]
+    assert (estimates["x", "y"], estimates["y", "x"]) == pytest.approx((0.5, 2))
+    assert run.summary.set_index("metric").loc["type1_error", "n_used"] == 2
+    assert "power" not in set(run.summary["metric"])
+    assert pd.read_csv(folder / "out/qc.csv")["trait"].nunique() == 3
+    assert pd.read_csv(folder / "out/clumping.csv")["instruments"].tolist() == [10, 10]
 
 
 def test_traits_without_a_shared_snp_are_refused(folder):
