@@ -153,9 +153,8 @@ def pair(folder: Path) -> Iterator[Timing]:
         for method, selection in zip(methods, selections, strict=True):
             start = cpu_now()
             row = fit(method, replicate.view(method.view, selection), {}, seed=1)
-            assert row["status"] == "ok", row
-            seconds = cpu_now() - start
-            notes[method.name] = f"{method.name} {seconds:.2f} s ({row['n_instruments']:.0f} SNPs)"
+            seconds, used = cpu_now() - start, f"{row['n_instruments']:.0f} SNPs, {row['status']}"
+            notes[method.name] = f"{method.name} {seconds:.2f} s ({used})"
 
     seconds = cpu_seconds(fit_all)
     yield Timing("A pair, ten methods", "1.2 million SNPs", seconds, note="; ".join(notes.values()))

@@ -19,7 +19,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 from numpy.typing import ArrayLike
 
 from simkit.support.errors import InputError
@@ -267,7 +268,7 @@ def _opened(path: Path) -> Iterator[TextIO]:
         with path.open("rb") as raw:
             stream = igzip.open(raw) if raw.peek(2).startswith(GZIP) else raw
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-    except (OSError, EOFError, isal_zlib.error) as error:
+    except (OSError, EOFError, IsalError) as error:  # type: ignore[misc]
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise InputError(f"{path}: cannot be read: {reason}") from None
 
