@@ -269,10 +269,14 @@ figures:
           groups: ["5e-5", "5e-4", "5e-3"]
           series:
             selected: {method: "mr-apss-v1 {}", column: n_instruments}
-            "valid: mr-apss-v1": {method: "mr-apss-v1 {}", column: n_valid}
-            "valid: mr-apss-v1, unadjusted": {method: "mr-apss-v1 {} unadjusted", column: n_valid}
-            "valid: mr-apss": {method: "mr-apss {}", column: n_valid}
-            "valid: mr-apss, unadjusted": {method: "mr-apss {} unadjusted", column: n_valid}
+            "valid: mr-apss-v1":
+              {method: "mr-apss-v1 {}", column: n_valid, like: "mr-apss-v1"}
+            "valid: mr-apss-v1, unadjusted":
+              {method: "mr-apss-v1 {} unadjusted", column: n_valid, like: "mr-apss-v1, unadjusted"}
+            "valid: mr-apss":
+              {method: "mr-apss {}", column: n_valid, like: "mr-apss"}
+            "valid: mr-apss, unadjusted":
+              {method: "mr-apss {} unadjusted", column: n_valid, like: "mr-apss, unadjusted"}
     claims:
       - claim: Clumping lowers the instruments' median p-value at every threshold.
         section: "1.6"

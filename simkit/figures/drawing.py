@@ -1,5 +1,6 @@
 """From a plan and stored results to a PNG, a PDF and the plotted numbers."""
 
+import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
@@ -89,7 +90,8 @@ def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
     widest = max((len(short(label)) for label in labels), default=0)
     across = max(1, int(width * LETTERS_PER_INCH / (widest + 6)))
     heights = [max(panel.height(numbers) for panel, numbers in row) for row in rows]
-    lines = heading.count("\n") + 1 - (-len(labels) // across)
+    down = math.ceil(len(labels) / across)
+    lines = heading.count("\n") + 1 + down
     figure = Figure(figsize=(width, sum(heights) + LINE * (lines + 1)), layout="constrained")
     FigureCanvasAgg(figure)
     figure.suptitle(heading, x=0.01, ha="left")
@@ -103,7 +105,9 @@ def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
     if labels:
         handles = [Line2D([], [], **styles[label]) for label in labels]
         texts = [short(label) for label in labels]
-        figure.legend(handles, texts, loc="outside lower center", ncols=across)
+        figure.legend(
+            handles, texts, loc="outside lower center", ncols=math.ceil(len(labels) / down)
+        )
     # The layout is worked out once, for both formats.
     if engine := figure.get_layout_engine():
         engine.execute(figure)

@@ -87,5 +87,5 @@ def list_down(axes: Axes, labels: Iterable[str]) -> None:
     texts = [short(label) for label in labels]
     axes.set_yticks(range(len(texts)), texts)
     axes.set_ylim(len(texts) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=5)
     axes.grid(axis="x")

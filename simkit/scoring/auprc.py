@@ -1,34 +1,42 @@
 """How well a method ranks the genes of a locus."""
 
+from dataclasses import dataclass
+
 import numpy as np
-import pandas as pd
 
 from simkit.scoring.contract import metric
 from simkit.scoring.fits import Fits
-from simkit.support.arrays import Floats
+from simkit.support.arrays import Floats, Integers
 
 
-def hits(fits: Fits) -> pd.DataFrame:
-    """The causal genes called with the right sign, and the precision and recall at each.
+@dataclass(frozen=True)
+class Hits:
+    """The causal genes that were called with the right sign, by replicate and falling score."""
 
-    A replicate's genes enter by decreasing score, ties together and those without a score last.
-    """
-    ranked = pd.DataFrame(
-        {
-            "replicate": fits.replicate,
-            "score": np.where(np.isnan(fits.score), -np.inf, fits.score),
-            "causal": fits.truth != 0,
-            "hit": np.sign(fits.estimate) * np.sign(fits.truth) > 0,
-        }
-    )
-    genes = ranked.groupby("replicate")
-    ranked["called"] = genes["score"].rank(method="max", ascending=False)
-    ranked["n_causal"] = genes["causal"].transform("sum")
-    found = ranked[ranked["hit"]]
-    scores = found.groupby("replicate")["score"]
-    return found.assign(
-        precision=scores.rank(method="max", ascending=False) / found["called"],
-        recall=scores.rank(method="first", ascending=False) / found["n_causal"],
+    locus: Integers
+    """A position in the fits' `replicates`."""
+    precision: Floats
+    number: Integers
+    """1 for a replicate's first hit, and so on."""
+    n_causal: Integers
+
+
+def hits(fits: Fits) -> Hits:
+    """A replicate's genes enter by falling score: ties together, and those without one last."""
+    score = np.where(np.isnan(fits.score), -np.inf, fits.score)
+    order = np.lexsort((-score, fits.replicate))
+    score, truth, estimate = score[order], fits.truth[order], fits.estimate[order]
+    locus = np.searchsorted(fits.replicates, fits.replicate[order])
+    at = np.flatnonzero(np.sign(estimate) * np.sign(truth) > 0)
+    ends_of_ties = 1 + np.flatnonzero(np.r_[(score[1:] != score[:-1]) | (np.diff(locus) > 0), True])
+    start = np.searchsorted(locus, locus[at])
+    end = ends_of_ties[np.searchsorted(ends_of_ties, at, side="right")]
+    earlier = np.searchsorted(at, start)
+    return Hits(
+        locus=locus[at],
+        precision=(np.searchsorted(at, end) - earlier) / (end - start),
+        number=np.arange(1, len(at) + 1) - earlier,
+        n_causal=np.bincount(locus[truth != 0])[locus[at]],
     )
 
 
@@ -47,5 +55,8 @@ def auprc(fits: Fits) -> Floats:
     """The area under the precision-recall curve, where a call needs the right sign."""
     loci = scored_loci(fits)
     found = hits(loci)
-    areas = (found["precision"] / found["n_causal"]).groupby(found["replicate"]).sum()
-    return areas.reindex(loci.replicates, fill_value=0.0).reindex(fits.replicate).to_numpy(float)
+    areas = np.full(len(fits.replicates), np.nan)
+    areas[np.searchsorted(fits.replicates, loci.replicates)] = np.bincount(
+        found.locus, found.precision / found.n_causal, len(loci.replicates)
+    )
+    return areas[np.searchsorted(fits.replicates, fits.replicate)]

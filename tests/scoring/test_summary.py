@@ -220,3 +220,15 @@ def test_auprc_is_its_definition(genes):
     shares = [np.mean(hit, where=score >= own) for own in score[hit]]
     found = scores(locus_rows({"score": score, "estimate": estimate, "beta": beta}))
     assert found.loc["auprc", "value"] == pytest.approx(sum(shares) / np.count_nonzero(beta))
+
+
+def test_a_locus_method_that_always_fails_has_no_auprc_but_its_count():
+    rows = locus_rows(CASES["perfect"], CASES["all-tied"])
+    found = scores(failing(rows, slice(None))).loc["auprc"]
+    assert np.isnan(found["value"])
+    assert (found["n_used"], found["n_failed"]) == (0, 2)
+
+
+def test_ties_do_not_reach_from_one_replicate_into_the_next():
+    rows = locus_rows(*[CASES["all-tied"]] * 3)
+    assert scores(rows[::-1]).loc["auprc", "value"] == pytest.approx(0.2)

@@ -1,5 +1,7 @@
 """The spread of any columns of the results, in groups."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from simkit.figures.contract import Panel
 from simkit.figures.source import Sources
-from simkit.figures.style import Styles
+from simkit.figures.style import FIXED, Styles
 from simkit.scoring.fits import Fits
 from simkit.support.models import Model
 
@@ -16,6 +18,8 @@ class Series(Model):
     method: str
     """A label, in which ``{}`` stands for the group."""
     column: str
+    like: str | None = None
+    """The method of the papers whose colour it takes."""
 
 
 class Boxes(Panel):
@@ -56,7 +60,8 @@ class Boxes(Panel):
         series = numbers.groupby("series", sort=False)
         width = 0.8 / len(series)
         colours = seaborn.color_palette("colorblind", len(series))
-        for place, ((name, rows), colour) in enumerate(zip(series, colours, strict=True)):
+        for place, ((name, rows), spare) in enumerate(zip(series, colours, strict=True)):
+            colour = FIXED.get(self.series[name].like or "", (spare,))[0]
             boxes = rows.groupby("group")["value"].agg(list)
             drawn = axes.boxplot(
                 boxes.tolist(),
@@ -65,11 +70,9 @@ class Boxes(Panel):
                 whis=(5, 95),
                 showfliers=False,
                 manage_ticks=False,
-                **{
-                    f"{part}props": {"color": colour}
-                    for part in ("box", "whisker", "cap", "median")
-                },
             )
+            for line in chain(*drawn.values()):
+                line.set_color(colour)
             drawn["boxes"][0].set_label(name)
         axes.legend(loc="upper left")
         axes.set_xticks(range(len(self.groups)), self.groups)

@@ -32,11 +32,10 @@ class PrecisionRecall(Panel):
             if loci := scored_loci(fits):
                 found = hits(loci)
                 # A hit spans the recall from the hit before it to its own.
-                ends, precisions = found["recall"].to_numpy(), found["precision"].to_numpy()
-                starts = ends - 1 / found["n_causal"].to_numpy() + 1e-9
+                starts, ends = (found.number - 1) / found.n_causal, found.number / found.n_causal
                 for recall in np.unique(np.r_[ends, 1.0]):
                     spanning = (starts < recall) & (recall <= ends)
-                    precision = precisions[spanning].sum() / len(loci.replicates)
+                    precision = found.precision[spanning].sum() / len(loci.replicates)
                     rows.append((self.shown(fits.method.label), recall, precision))
         return pd.DataFrame(rows, columns=["method", "recall", "precision"])
 
