@@ -10,13 +10,20 @@ from typing import Any, SupportsIndex
 
 from simkit.methods.estimate import Estimate
 from simkit.support.discovery import defined_in, discover
-from simkit.support.errors import InputError, Skip
+from simkit.support.errors import InputError, Skip, unknown
 from simkit.support.models import checked
 from simkit.support.selection import Selection
 from simkit.views import View
 
 PROVIDED = ("rng", "truth")
 """Keyword arguments that come from simkit, and not from the scenario."""
+EXCUSABLE = ("row order", "allele coding", "calibration")
+"""The conformance checks from which a method may declare an exception."""
+PLUGIN_MODULE = "simkit_plugin_"
+"""How the modules of plugin files are named."""
+
+decorated: list["Method"] = []
+"""The methods that users' code has made in this process, oldest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +42,12 @@ class Method:
     one_sided: bool
     oracle: bool
     exceptions: Mapping[str, str]
+    any_options: bool
+    """Whether it takes options that it does not name, as with ``**options``."""
+    home: str
+    """The module that decorated it."""
 
-    def __call__(self, data: Any, **options: Any) -> Estimate:
+    def __call__(self, data: Any, /, **options: Any) -> Estimate:
         if self.min_instruments and data.n_instruments < self.min_instruments:
             raise Skip(
                 f"needs at least {self.min_instruments} instruments, and has {data.n_instruments}"
@@ -45,7 +56,7 @@ class Method:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """One that a module defines reaches workers by name, and so keeps its compiled code."""
-        module = sys.modules.get(self.function.__module__)
+        module = sys.modules.get(self.home)
         if (
             module
             and module.__name__ != "__main__"
@@ -58,6 +69,9 @@ class Method:
     def options(self) -> dict[str, inspect.Parameter]:
         """The keyword arguments that a scenario may set."""
         return {name: value for name, value in self.keywords.items() if name not in PROVIDED}
+
+    def takes(self, option: str) -> bool:
+        return option in self.options or (self.any_options and option not in PROVIDED)
 
     @property
     def description(self) -> str:
@@ -102,12 +116,25 @@ def method(
     oracle
         Whether the function is given the replicate's `Truth`, as ``truth``. Tables say so.
     exceptions
-        Conformance checks that the method cannot pass by its nature, each with the reason.
+        Conformance checks that the method cannot pass by its nature, each with the reason:
+        ``"row order"``, ``"allele coding"`` or ``"calibration"``.
     """
     if not isinstance(name, str) or not name:
         raise InputError('simkit.method needs a name: write @simkit.method("my-method")')
+    if name != name.strip() or "," in name or not name.isprintable():
+        raise InputError(f"method {name!r}: a name has no comma, and no space at its ends")
+    for check in exceptions or {}:
+        if check not in EXCUSABLE:
+            raise InputError(f"method {name}: exceptions: {unknown('check', check, EXCUSABLE)}")
+    if min_instruments is not None and not isinstance(min_instruments, int):
+        raise InputError(f"method {name}: min_instruments must be a whole number")
     own = checked(Selection, instruments or {}, where=f"method {name}: instruments")
     real = checked(Selection, real_instruments or instruments or {}, where=f"method {name}")
+    home = sys._getframe(1).f_globals.get("__name__", "__main__")
+    built_in = home.startswith("simkit.")
+    # A file's names are judged with those of the other files, and workers need not look.
+    if not (built_in or home.startswith(PLUGIN_MODULE)) and name in builtin_methods():
+        raise InputError(f"the method name {name!r} is taken (built-in). Choose another")
 
     def decorate(function: Callable[..., Estimate]) -> Method:
         first, *rest = inspect.signature(function, eval_str=True).parameters.values() or [None]
@@ -117,10 +144,14 @@ def method(
                 f"method {name}: annotate the first argument with the view that it needs: "
                 "simkit.Instruments, simkit.GenomeWide, simkit.Individuals or simkit.Locus"
             )
-        keywords = {parameter.name: parameter for parameter in rest if parameter}
+        keywords = {
+            each.name: each
+            for each in rest
+            if each and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        }
         if "truth" in keywords and not oracle:
             raise InputError(f"method {name}: to be given the truth, declare oracle=True")
-        return Method(
+        made = Method(
             name=name,
             function=function,
             view=view,
@@ -133,7 +164,12 @@ def method(
             one_sided=one_sided,
             oracle=oracle,
             exceptions=exceptions or {},
+            any_options=any(each and each.kind is each.VAR_KEYWORD for each in rest),
+            home=home,
         )
+        if not built_in:
+            decorated.append(made)
+        return made
 
     return decorate
 

@@ -13,7 +13,7 @@ from simkit.support.models import checked
 def checked_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
     """The options that differ from the defaults, so that stating a default changes no key."""
     for name in given:
-        if name not in method.options:
+        if not method.takes(name):
             raise InputError(f"{method.name}: {unknown('option', name, method.options)}")
     # Fields are numbered, since an option may be named like one of a model's own attributes.
     fields: dict[str, Any] = {
@@ -24,8 +24,14 @@ def checked_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
         for number, (name, option) in enumerate(method.options.items())
         if name in given or option.default is option.empty
     }
+    unnamed = {name: value for name, value in given.items() if name not in method.options}
     if not fields:
-        return {}
+        return unnamed
     model = create_model("Options", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
     values = checked(model, given, where=method.name).model_dump(by_alias=True)
-    return {key: value for key, value in values.items() if value != method.options[key].default}
+    return unnamed | {k: v for k, v in values.items() if not _same(v, method.options[k].default)}
+
+
+def _same(value: Any, default: Any) -> bool:
+    # Arrays compare entry by entry, and count as different.
+    return (value == default) is True

@@ -1,29 +1,32 @@
 """Every method, design and metric that a study can name, and where each came from."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
-
 from simkit.designs.contract import builtin_designs, is_design
-from simkit.methods.contract import Method, builtin_methods, is_method
-from simkit.plugins.files import PluginFile
+from simkit.methods.contract import PLUGIN_MODULE, Method, builtin_methods, decorated, is_method
+from simkit.plugins.files import PluginFile, explained
+from simkit.plugins.r_methods import RFunction
+from simkit.plugins.sources import imports_digest, object_digest
 from simkit.scoring.contract import builtin_metrics, is_metric
-from simkit.support.discovery import defined_in
 from simkit.support.errors import InputError, unknown
-from simkit.support.files import PACKAGE, file_digest
 from simkit.support.seeds import digest
 
-BUILT_IN, SCRIPT = "built-in", "passed from Python"
+BUILT_IN, SCRIPT, PACKAGE = "built-in", "passed from Python", "installed package"
+GROUP = "simkit.methods"
 KINDS: dict[str, tuple[Callable[[Any], bool], Callable[[], dict[str, Any]]]] = {
     "method": (is_method, builtin_methods),
     "design": (is_design, builtin_designs),
     "metric": (is_metric, builtin_metrics),
 }
+Plugins = Sequence[str | Path] | str | Path
 
 
 @dataclass(frozen=True)
@@ -32,80 +35,133 @@ class Item:
 
     value: Any
     source: str
+    file: PluginFile | None = None
 
-    @property
+    @cached_property
     def code_digest(self) -> str:
-        """A hash of its file and the neighbours that this imports, so that an edit is noticed."""
+        """A hash of its code, so that an edit is noticed."""
         code = getattr(self.value, "function", self.value)
-        module = sys.modules.get(code.__module__)
-        pickled = cloudpickle.dumps(code).hex() if self.source == SCRIPT else None
-        if module is None or module.__name__ == "__main__" or not hasattr(module, "__file__"):
-            return digest(pickled)
-        home = Path(str(module.__file__)).parent
-        near = PACKAGE / "methods" if is_method(self.value) and self.source == BUILT_IN else home
-        return digest(pickled, sorted(map(file_digest, _files_under(module, near, set()))))
+        if self.file:
+            return digest(self.file.code, code.versions() if isinstance(code, RFunction) else None)
+        if self.source != SCRIPT:
+            home = sys.modules[getattr(self.value, "home", code.__module__)]
+            return imports_digest([Path(str(home.__file__))])
+        try:
+            return object_digest((code, getattr(self.value, "min_instruments", None)))
+        except Exception as error:
+            raise InputError(
+                f"{self.value.name} cannot be sent to the workers ({error}). Make what it uses "
+                "inside the function, or move it to a plugin file"
+            ) from None
 
 
 @dataclass
 class Catalog:
     files: list[PluginFile] = field(default_factory=list)
     items: dict[str, dict[str, Item]] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)
+    """What is wrong with each installed entry point that was tried and is of no use."""
 
     @classmethod
-    def load(cls, plugins: Sequence[str | Path] = (), passed: Iterable[Method] = ()) -> "Catalog":
+    def load(cls, plugins: Plugins = (), passed: Iterable[Method] = ()) -> "Catalog":
         """What is built in, with what plugin files define and what the caller passes."""
         catalog = cls()
         for kind, (_, built_in) in KINDS.items():
             catalog.items[kind] = {name: Item(each, BUILT_IN) for name, each in built_in().items()}
-        for path in dict.fromkeys(Path(plugin).expanduser().resolve() for plugin in plugins):
-            catalog.files.append(PluginFile.read(path))
-            catalog._add_module(catalog.files[-1].load(), str(path))
+        for path in dict.fromkeys(_paths(plugins)):
+            catalog._add_file(PluginFile.read(path))
         for method in passed:
-            catalog._add("method", method, SCRIPT)
+            catalog._add("method", Item(method, SCRIPT))
         return catalog
 
     def find(self, kind: str, name: str) -> Item:
+        """An item by its name. Installed packages are imported only if they may hold it."""
         if name not in self.items[kind]:
-            raise InputError(unknown(kind, name, self.items[kind]))
-        return self.items[kind][name]
+            self._add_decorated()
+        if name not in self.items[kind]:
+            self._add_installed(entry_points(group=GROUP, name=name))
+        if name not in self.items[kind] and name not in self.broken:
+            self.complete()
+        item = self.items[kind].get(name)
+        # Of two packages that claim one name, neither is known to be the one that is meant.
+        if item and not (item.source.startswith(PACKAGE) and name in self.broken):
+            return item
+        if name in self.broken:
+            raise InputError(self.broken[name])
+        raise InputError("\n".join([unknown(kind, name, self.items[kind]), *self.broken.values()]))
 
-    def defined_by(self, kind: str, plugins: Sequence[str | Path]) -> list[str]:
-        sources = {str(Path(plugin).expanduser().resolve()) for plugin in plugins}
+    def complete(self) -> "Catalog":
+        """Add the methods of all installed packages, and those that a script has decorated."""
+        self._add_decorated()
+        self._add_installed(entry_points(group=GROUP))
+        return self
+
+    def defined_by(self, kind: str, plugins: Plugins) -> list[str]:
+        sources = set(map(str, _paths(plugins)))
         return [name for name, item in self.items[kind].items() if item.source in sources]
 
     def added(self, kind: str) -> list[Any]:
         """Those that are not built in."""
         return [item.value for item in self.items[kind].values() if item.source != BUILT_IN]
 
-    def _add_module(self, module: ModuleType, source: str) -> None:
-        found = [
-            (kind, member)
-            for kind, (wanted, _) in KINDS.items()
-            for member in defined_in(module, wanted).values()
-        ]
+    def _add_file(self, file: PluginFile) -> None:
+        self.files.append(file)
+        found = list(_members(file.load()))
         if not found:
-            raise InputError(f'plugin {source} defines no method: add @simkit.method("NAME")')
+            raise InputError(f'plugin {file.path} defines no method: add @simkit.method("NAME")')
         for kind, member in found:
-            self._add(kind, member, source)
+            with blaming(f"plugin {file.path}"):
+                self._add(kind, Item(member, str(file.path), file))
 
-    def _add(self, kind: str, member: Any, source: str) -> None:
-        holder = self.items[kind].setdefault(member.name, Item(member, source))
-        if holder.value is not member:
-            raise InputError(
-                f"{source}: the {kind} name {member.name!r} is taken ({holder.source}). "
-                "Choose another"
-            )
+    def _add_installed(self, points: Iterable[EntryPoint]) -> None:
+        for point in points:
+            source = f"{PACKAGE} {point.dist.name}" if point.dist else PACKAGE
+            try:
+                with redirect_stdout(sys.stderr):
+                    loaded = point.load()
+                found = list(_members(loaded))
+                if not found:
+                    raise InputError(f"{point.value} is no method, nor a module that defines one")
+                for kind, member in found:
+                    # A metric would join every study that happened to import its package.
+                    if kind != "metric":
+                        self._add(kind, Item(member, source))
+            except (Exception, SystemExit) as error:
+                self.broken[point.name] = f"entry point {point.name} of {source}{explained(error)}"
+
+    def _add_decorated(self) -> None:
+        packages = (f"{point.module.partition('.')[0]}." for point in entry_points(group=GROUP))
+        others = (PLUGIN_MODULE, *packages)
+        # A cell that was run again has replaced its method.
+        for method in reversed(decorated):
+            if not f"{method.home}.".startswith(others):
+                self.items["method"].setdefault(method.name, Item(method, SCRIPT))
+
+    def _add(self, kind: str, item: Item) -> None:
+        holder = self.items[kind].setdefault(item.value.name, item)
+        if holder.value is not item.value:
+            by = "twice in this file" if item.file and holder.file == item.file else holder.source
+            raise InputError(f"the {kind} name {item.value.name!r} is taken ({by}). Choose another")
 
 
-def _files_under(module: ModuleType, folder: Path, seen: set[Path]) -> set[Path]:
-    """The module's file, and those under `folder` that it imports, directly or not."""
-    path = Path(getattr(module, "__file__", None) or "/")
-    installed = "site-packages" in path.parts[len(folder.parts) :]
-    if path in seen or installed or not (path.is_relative_to(folder) and path.is_file()):
-        return seen
-    seen.add(path)
-    for member in list(vars(module).values()):
-        origin = member if isinstance(member, ModuleType) else None
-        if origin := origin or sys.modules.get(str(getattr(member, "__module__", ""))):
-            _files_under(origin, folder, seen)
-    return seen
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put the place before the message of any bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _paths(plugins: Plugins) -> list[Path]:
+    listed = [plugins] if isinstance(plugins, str | Path) else plugins
+    return [Path(plugin).expanduser().resolve() for plugin in listed]
+
+
+def _members(loaded: object) -> Iterator[tuple[str, Any]]:
+    """Its methods, designs and metrics, even a method whose variable was used again."""
+    values = [loaded]
+    if isinstance(loaded, ModuleType):
+        values = [*(m for m in decorated if m.home == loaded.__name__), *vars(loaded).values()]
+    for kind, (wanted, _) in KINDS.items():
+        yield from ((kind, value) for value in values if wanted(value))

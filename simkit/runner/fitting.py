@@ -11,6 +11,7 @@ import numpy as np
 
 from simkit.methods.contract import Method
 from simkit.methods.estimate import Estimate
+from simkit.plugins.r_session import RError
 from simkit.results.table import EXTRA
 from simkit.support.errors import Skip
 from simkit.support.files import PACKAGE
@@ -29,13 +30,16 @@ def fit(
 ) -> dict[str, Any]:
     """The columns of a fit: `status`, `message`, the view's facts and any estimate."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # What a method changes in either setting ends with its fit.
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             answer = method(view, **copy.deepcopy(options), **_provided(method, seed, truth))
             outcome = _columns(answer, view)
     except Skip as reason:
         outcome = skipped(reason)
     except BadEstimate as fault:
         outcome = {"status": "failed", "message": f"{method.name} {fault}"}
+    except RError as error:
+        outcome = {"status": "failed", "message": str(error)[:1000], "traceback": error.calls}
     except (Exception, SystemExit) as error:
         outcome = _failed(method, error)
     return view.facts | outcome
@@ -66,6 +70,8 @@ def _failed(method: Method, error: BaseException) -> dict[str, Any]:
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, SystemExit):
         message = f"{method.name} called exit({error.code!r})"
+    elif isinstance(error, ValueError) and "read-only" in message:
+        message += ". Methods share their data: change a .copy() of it"
     return {"status": "failed", "message": message[:1000], "traceback": "".join(report.format())}
 
 
@@ -78,12 +84,20 @@ def _columns(answer: object, view: View) -> dict[str, Any]:
     # Checked first, since the defaults of the other fields are worked out from these two.
     columns = {name: _numbers(name, getattr(answer, name), shape) for name in FIELDS[:2]}
     if columns["estimate"] is None or not np.isfinite(columns["estimate"]).all():
-        raise BadEstimate("returned no finite estimate; to decline a fit, raise simkit.Skip(why)")
+        raise BadEstimate(
+            f"returned no finite estimate ({answer.estimate!s:.40}); to decline a fit, "
+            "raise simkit.Skip(why), or in R call skip(why)"
+        )
     if columns["se"] is not None and not np.all(columns["se"] > 0):
-        raise BadEstimate("returned an se that is not above 0; give se=None if there is none")
+        raise BadEstimate(
+            f"returned an se that is not above 0 ({answer.se!s:.40}); leave it out if there is none"
+        )
     columns |= {name: _numbers(name, getattr(answer, name), shape) for name in FIELDS[2:]}
     if (p := columns["pvalue"]) is not None and not np.all((p >= 0) & (p <= 1)):
         raise BadEstimate("returned a pvalue that is not between 0 and 1")
+    lower, upper = columns["ci_lower"], columns["ci_upper"]
+    if lower is not None and upper is not None and np.any(lower > upper):
+        raise BadEstimate("returned a ci_lower above its ci_upper")
 
     extra = dict(answer.extra)
     if shape:
@@ -111,4 +125,5 @@ def _extra(name: str, value: Any, shape: tuple[int, ...]) -> Any:
     array = np.asarray(value)
     if array.dtype.kind not in "fiubU" or array.shape not in ((), shape):
         raise BadEstimate(f"returned {name}={value!r:.60}; an extra is one number, flag or text")
-    return array if array.shape else array.item()
+    # A method may go on to change the array that it returned.
+    return array.copy() if array.shape else array.item()

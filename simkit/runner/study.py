@@ -1,8 +1,7 @@
 """A scenario with its names resolved: everything that can be refused is refused here."""
 
 import shlex
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +11,7 @@ from simkit.designs.contract import Design
 from simkit.engines.contract import Engine, builtin_engines
 from simkit.methods.contract import Method, is_method
 from simkit.methods.options import checked_options
-from simkit.plugins.catalog import Catalog
+from simkit.plugins.catalog import Catalog, blaming
 from simkit.scenario.genotypes import Genotypes
 from simkit.scenario.model import MethodEntry, Scenario
 from simkit.scenario.overrides import Overrides
@@ -42,7 +41,9 @@ class Entry:
     @cached_property
     def key(self) -> str:
         selection = self.selection.model_dump() if self.method.view.selects else None
-        fitting = source_digest("runner/fitting.py", "methods/*.py")
+        fitting = source_digest(
+            "runner/fitting.py", "methods/*.py", "plugins/r_*.py", "plugins/*.R"
+        )
         return digest(self.method.name, self.code, self.options, selection, fitting)
 
 
@@ -91,9 +92,9 @@ def load_study(source: str | Path | Mapping[str, Any], overrides: Overrides | No
     scenario = checked(Scenario, overrides.applied_to(given), where=where, folder=folder)
 
     catalog = Catalog.load([*scenario.plugins, *overrides.plugins], passed)
-    with _blaming(f"{where}: design"):
+    with blaming(f"{where}: design"):
         design = catalog.find("design", scenario.design)
-    with _blaming(where):
+    with blaming(where):
         engine = _engine(scenario, design.value)
     scenario = _completed(scenario, engine, catalog, overrides)
 
@@ -103,7 +104,7 @@ def load_study(source: str | Path | Mapping[str, Any], overrides: Overrides | No
     for title, parameters in scenario.expanded().items():
         place = f"{where}: parameters" if title == "default" else f"{where}: setting '{title}'"
         setting = checked(design.value, parameters, where=place, folder=folder)
-        with _blaming(place):
+        with blaming(place):
             engine.check(setting)
         inputs = engine.name, engine.fingerprint(setting), scenario.seed, scenario.design
         key = digest(code, inputs, setting.model_dump(mode="json"))
@@ -123,14 +124,6 @@ def scenario_path(source: str | Path) -> Path:
     if str(source) in known:
         return known[str(source)]
     raise InputError(f"{source} is not a file, and is an {unknown('scenario', str(source), known)}")
-
-
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _functions(methods: Any) -> list[Method]:
@@ -181,7 +174,7 @@ def _completed(
 def _entry(
     given: MethodEntry, scenario: Scenario, catalog: Catalog, engine: Engine[Any], where: str
 ) -> Entry:
-    with _blaming(f"{where}: methods"):
+    with blaming(f"{where}: methods"):
         item = catalog.find("method", given.name)
         method: Method = item.value
         if method.view not in engine.views:
