@@ -37,6 +37,10 @@ def own_seconds(name: str, data: Instruments, budget: float = 0.3) -> float:
     return cpu_seconds(fit, budget=budget)
 
 
+def fastest(*peers: Peer) -> Peer:
+    return min(peers, key=lambda peer: peer[1] or np.inf)
+
+
 def python_peers(data: Instruments) -> dict[str, Callable[[], Peer]]:
     x, y, sx, sy = map(np.array, columns(data))
     n = int(min(np.median(sx**-2), np.median(sy**-2)))
@@ -67,7 +71,10 @@ def python_peers(data: Instruments) -> dict[str, Callable[[], Peer]]:
         "weighted-median": lambda: peer(
             "genal.MR", lambda mr: mr.mr_weighted_median(x, sx, y, sy, 1000)
         ),
-        "weighted-mode": lambda: two_sample("mr_mbe", iterations=1000),
+        "weighted-mode": lambda: fastest(
+            two_sample("mr_mbe", iterations=1000),
+            peer("genal.MR", lambda mr: mr.mr_weighted_mode(x, sx, y, sy, 1, 1000, 1, False)),
+        ),
         "cml-ma": lambda: two_sample("mr_cml", dp=False, **cml),
         "cml-ma-dp": lambda: two_sample(
             "mr_cml", "peer extrapolated from 2 of 200 perturbations", 201 / 3, num_pert=2, **cml
@@ -116,9 +123,8 @@ def measure() -> Iterator[Timing]:
         data, _ = read_case(case, path)
         languages = python_peers(data), r_peers(path, len(data))
         for name in NAMES:
-            peers = [peers[name]() for peers in languages if name in peers]
-            fastest = min(peers, key=lambda peer: peer[1] or np.inf)
-            yield Timing(name, f"{len(data)} instruments", own_seconds(name, data), *fastest)
+            peer = fastest(*(peers[name]() for peers in languages if name in peers))
+            yield Timing(name, f"{len(data)} instruments", own_seconds(name, data), *peer)
     for name in NAMES:
         for count in SIZES:
             seconds = own_seconds(name, random_table(1, count), budget=0.1)

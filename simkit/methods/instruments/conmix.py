@@ -43,7 +43,7 @@ def conmix(
     gain = (np.log(inflation) + y * y / inflation) / 2
 
     for half in HALF_WIDTHS:
-        grid = np.arange(-half, half + 1) * step
+        grid = np.arange(-half, half + 1) / (1 / step)  # 0.7, where a product gives 0.70…01
         profile = _profile(x, y, gain, grid)
         best = int(profile.argmax())
         valid = (y - grid[best] * x) ** 2 < 2 * gain
