@@ -66,6 +66,8 @@ def mbtsls(data: Individuals) -> Estimate:
 def _k_class(form: ReducedForm, excess: float) -> tuple[float, float]:
     """The estimate and SE of the k-class estimator whose k is 1 + `excess`."""
     signal = form.explained - excess * form.df * form.noise
+    if signal[1, 1] <= 0:
+        raise Skip("its criterion has no minimum at a finite effect")
     estimate = signal[0, 1] / signal[1, 1]
     return estimate, _se(at(form.total, estimate), (form.n - 2) * signal[1, 1])
 
