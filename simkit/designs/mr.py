@@ -1,4 +1,4 @@
-"""What the simulated MR designs share: two studies, two traits and the path between them."""
+"""What the simulated MR designs share: two traits, and the paths between them."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -7,14 +7,16 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from simkit.designs.contract import Design, Streams
+from simkit.designs.contract import Streams
+from simkit.designs.environment import Environment
+from simkit.designs.studies import Studies
 from simkit.support.arrays import Floats
-from simkit.support.models import Correlation
+from simkit.support.models import Share
 
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """Each SNP's effects, per SD of its genotype."""
+    """Each SNP's effects, per SD of its genotype, before either trait acts on the other."""
 
     exposure: Floats
     direct: Floats
@@ -26,37 +28,48 @@ class Effects:
     SNPs, if the design has MR-APSS's background."""
 
 
-class MRDesign(Design):
+@dataclass(frozen=True, eq=False)
+class Genetics:
+    """One replicate's whole effects on (exposure, outcome)."""
+
+    effects: Floats
+    """2 × the panel's SNPs, in float32."""
+    unseen: Floats
+    """The genetic covariance from the part of the genome that the panel lacks."""
+    omega: Floats | None
+    """The polygenic covariance per SNP, if the design has one."""
+
+
+class MRDesign(Studies, Environment):
     """Two GWAS with shared people. A subclass adds its own parameters and draws `effects`."""
 
-    engines: ClassVar[tuple[str, ...]] = ("individual",)
+    engines: ClassVar[tuple[str, ...]] = ("individual", "summary")
     default_genotypes: ClassVar[str | None] = "biobank"
 
-    beta: float = 0
+    beta: float = Field(0, ge=-100, le=100)
     """The causal effect of the exposure on the outcome."""
-    h2: float = Field(0.5, ge=0, lt=1)
-    """The exposure's expected polygenic variance; its noise has variance 1 − h2."""
-    h2_outcome: float | None = Field(None, ge=0, lt=1)
-    """The same for the outcome; by default `h2`."""
-    r_e: Correlation = 0.3
-    """The correlation of the two traits' noise in one person."""
-    n_exposure: int = Field(20_000, ge=10)
-    """People in the exposure's study."""
-    n_outcome: int = Field(20_000, ge=10)
-    """People in the outcome's study."""
-    n_overlap: int = Field(10_000, ge=0)
-    """People in both."""
     causation: Literal["paper", "structural"] = "paper"
     """`paper`: β multiplies SNP effects alone. `structural`: β multiplies the exposure itself."""
+    beta_reverse: float = Field(0, ge=-100, le=100)
+    """The causal effect of the outcome on the exposure."""
+    invalid_share: Share | None = None
+    """The share of the exposure's strong SNPs that get a further direct effect on the outcome;
+    by default all if `directional` is set, and otherwise none."""
+    directional: float = Field(0, ge=-100, le=100)
+    """Those effects' mean for the exposure-raising allele, in typical effects on the exposure."""
+    pleiotropy_sd: float = Field(0.5, ge=0, le=100)
+    """Their SD, in the same unit."""
+    genome_share: float = Field(1, ge=0.001, le=1)
+    """The share of the genome that the panel stands for. Other parameters describe the whole."""
 
     @model_validator(mode="after")
-    def _overlap_fits(self) -> Self:
-        smaller = min(self.n_exposure, self.n_outcome)
-        if self.n_overlap > smaller:
+    def _paths_are_stable(self) -> Self:
+        if self.beta_reverse and self.causation == "paper":
             raise ValueError(
-                f"n_overlap is {self.n_overlap:,}, above the {smaller:,} people of the smaller of "
-                f"n_exposure and n_outcome. Set n_overlap to {smaller:,} or less"
+                "beta_reverse acts through the trait itself: set causation: structural"
             )
+        if abs(self.beta * self.beta_reverse) >= 1:
+            raise ValueError("beta·beta_reverse must lie within ±1, or the feedback never settles")
         return self
 
     @abstractmethod
@@ -64,40 +77,39 @@ class MRDesign(Design):
         """Draw one replicate's effects. Draw each part from a stream of its own."""
 
     def check_snps(self, n_snps: int) -> None:
-        """Raise `InputError` if a panel of this many SNPs is too small."""
+        """Raise `InputError` if a genome of this many SNPs is too small."""
 
     def null(self) -> Self:
         return self.model_copy(update={"beta": 0.0})
 
-    @property
-    def heritabilities(self) -> tuple[float, float]:
-        return self.h2, self.h2 if self.h2_outcome is None else self.h2_outcome
-
-    @property
-    def studies(self) -> tuple[range, range]:
-        """The people of the exposure's and of the outcome's study."""
-        start = self.n_exposure - self.n_overlap
-        return range(self.n_exposure), range(start, start + self.n_outcome)
-
-    def total_effects(self, effects: Effects) -> tuple[Floats, Floats]:
-        """Each SNP's whole effect on the exposure and on the outcome."""
-        carried = effects.carried if self.causation == "paper" else None
-        caused = self.beta * (effects.exposure if carried is None else carried)
-        return effects.exposure, effects.direct + caused
+    def genome_snps(self, panel_snps: int) -> int:
+        return round(panel_snps / self.genome_share)
 
     @property
     def paths(self) -> Floats:
-        """Takes what reaches (exposure, outcome) from outside `carried` to the two traits."""
-        return np.array([[1, 0], [self.beta if self.causation == "structural" else 0, 1]])
+        """Takes what acts on (exposure, outcome) from outside to the traits, once they settle."""
+        forward = self.beta if self.causation == "structural" else 0
+        return np.array([[1, self.beta_reverse], [forward, 1]]) / (1 - forward * self.beta_reverse)
 
-    def noise(self, n_people: int, stream: Streams) -> Floats:
-        """2 × people: the part of each trait that is not genetic."""
-        first = stream("exposure noise").standard_normal(n_people)
-        second = stream("outcome noise").standard_normal(n_people)
-        sd = np.sqrt(1 - np.array(self.heritabilities))
-        return self.paths @ (sd[:, None] * correlated(first, second, self.r_e))
+    def genetics(self, panel_snps: int, stream: Streams) -> Genetics:
+        n_snps = self.genome_snps(panel_snps)
+        drawn = self.effects(n_snps, stream)
+        strong = drawn.exposure if drawn.carried is None else drawn.carried
+        direct = drawn.direct + self._violations(strong, stream)
+        if self.causation == "paper":
+            direct = direct + self.beta * strong
+        whole = self.paths @ np.array([drawn.exposure, direct])
+        seen, unseen = np.hsplit(whole, [panel_snps])
+        polygenic = drawn.polygenic
+        omega = None if polygenic is None else self.paths @ polygenic @ self.paths.T / n_snps
+        return Genetics(seen.astype(np.float32), unseen @ unseen.T, omega)
 
-
-def correlated(first: Floats, second: Floats, r: float) -> Floats:
-    """Two rows of standard normals with correlation `r`, from two independent ones."""
-    return np.array([first, r * first + np.sqrt(1 - r**2) * second])
+    def _violations(self, strong: Floats, stream: Streams) -> Floats | float:
+        share = float(self.directional != 0) if self.invalid_share is None else self.invalid_share
+        if not share or not len(snps := np.flatnonzero(strong)):
+            return 0.0
+        invalid = stream("invalid SNPs").permutation(snps)[: round(share * len(snps))]
+        sizes = stream("pleiotropy").normal(self.directional, self.pleiotropy_sd, len(invalid))
+        direct = np.zeros(len(strong))
+        direct[invalid] = sizes * np.sign(strong[invalid]) * np.sqrt(np.mean(strong[snps] ** 2))
+        return direct

@@ -4,7 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from simkit.designs.contract import Streams, design
-from simkit.designs.mr import Effects, MRDesign, correlated
+from simkit.designs.environment import correlated
+from simkit.designs.mr import Effects, MRDesign
 from simkit.support.errors import InputError
 from simkit.support.models import Correlation
 
@@ -30,7 +31,7 @@ class MrApssDesign(MRDesign):
             )
 
     def effects(self, n_snps: int, stream: Streams) -> Effects:
-        sd = np.sqrt(np.array(self.heritabilities) / n_snps)
+        sd = np.sqrt(self.heritabilities / n_snps)
         first, second = stream("background").standard_normal((2, n_snps))
         u, v = sd[:, None] * correlated(first, second, self.r_g)
 

@@ -1,125 +1,187 @@
-"""The `individual` engine: traits for the panel's people, and both GWAS on them."""
+"""The `individual` engine: traits for the panel's people, and each GWAS on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from hashlib import sha1
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
-from simkit.designs.mr import MRDesign
-from simkit.engines.contract import Cell, Engine, Needs, Replicate
-from simkit.engines.simulated_pair import Measured, SimulatedPair
-from simkit.genotypes.ld import correlations, ld_scores
+from simkit.designs.mr import Genetics, MRDesign
+from simkit.engines.contract import Cell, Needs, Replicate
+from simkit.engines.on_panel import PanelEngine
+from simkit.engines.people_pair import PeoplePair, Sampled
+from simkit.genotypes.ld import ld_scores
 from simkit.genotypes.panel import Panel
-from simkit.genotypes.sources import (
-    open_panel,
-    panel_bytes_to_build,
-    panel_fingerprint,
-    panel_shape,
-)
-from simkit.genotypes.synthetic import Recipe
+from simkit.genotypes.people import covariate_values
+from simkit.genotypes.sources import panel_bytes_to_build
+from simkit.genotypes.user_files import user_files
 from simkit.gwas.association import associate
-from simkit.support.arrays import Floats, Names
+from simkit.gwas.components import principal_components
+from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
+from simkit.support.files import file_digest
+from simkit.support.seeds import digest
 from simkit.support.selection import Selection
-from simkit.views import GenomeWide, Individuals, Instruments
 
 
 @dataclass(frozen=True)
-class IndividualEngine(Engine[MRDesign]):
+class IndividualEngine(PanelEngine):
     name: ClassVar[str] = "individual"
-    views = (Instruments, GenomeWide, Individuals)
-
-    @cached_property
-    def panel(self) -> Panel:
-        return open_panel(self.genotypes)
-
-    @cached_property
-    def _shape(self) -> Recipe:
-        return panel_shape(self.genotypes)
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        return panel_fingerprint(self.genotypes)
 
     def check(self, design: MRDesign) -> None:
-        needed = design.studies[1].stop
-        if needed > self._shape.n_people:
-            source = "name" if self.genotypes.name else "path"
+        super().check(design)
+        genotypes = self.genotypes
+        if design.n_people > self.shape.n_people:
+            source = f"name: {genotypes}" if genotypes.name else f"path: {genotypes}"
             raise InputError(
-                f"n_exposure + n_outcome − n_overlap is {needed:,} people, but the panel holds "
-                f"{self._shape.n_people:,}. Lower them, or grow the panel into a cohort of mosaics "
-                f"with  genotypes: {{{source}: {self.genotypes}, people: {needed}}}  or "
-                f"--set genotypes.people={needed}"
+                f"the studies need {design.n_people:,} people (n_exposure + n_outcome − n_overlap, "
+                "and more for n_selection or to find cases), but the panel holds "
+                f"{self.shape.n_people:,}. Lower them, or grow the panel into a cohort of mosaics "
+                f"with --set genotypes.people={design.n_people}, or in the scenario with\n"
+                f"  genotypes: {{{source}, people: {design.n_people}}}"
             )
-        design.check_snps(self._shape.n_snps)
+        if design.fst and genotypes.path:
+            raise InputError("fst splits a built-in panel; label yours with genotypes.populations")
+        labels = (
+            user_files(genotypes).people["population"] if genotypes.populations else pd.Series()
+        )
+        if design.population_sd.any() and not design.fst and labels.nunique() < 2:
+            raise InputError(
+                "stratification needs two or more populations: set fst for a built-in panel, "
+                "or genotypes.populations for your own"
+            )
+        if genotypes.covariates:
+            if not genotypes.path or self.shape.n_people > len(user_files(genotypes).people):
+                raise InputError(
+                    "genotypes.covariates needs real people, not synthetic ones or mosaics"
+                )
+            self._user_covariates  # noqa: B018
 
     def fingerprint(self, design: MRDesign) -> str:
-        return self._fingerprint
+        own, covariates = super().fingerprint(design), self.genotypes.covariates
+        return digest(own, file_digest(covariates)) if covariates else own
 
     def prepare(self, designs: Sequence[MRDesign], selections: Sequence[Selection]) -> None:
+        super().prepare(designs, selections)
         for design in designs:
-            design.check_snps(self.panel.n_snps)
-        ld_scores(self.panel)
-
-    def describe(self) -> dict[str, Any]:
-        name = self.genotypes.name or self.genotypes.path.name  # type: ignore[union-attr]
-        return {"name": name, "people": self.panel.n_people, "snps": self.panel.n_snps}
+            ld_scores(self.panel(design))
+            self._covariates(self.panel(design), design.n_pcs, design.adjust_for_population)
 
     def batch_size(self, design: MRDesign) -> int:
         return 64 if self._bytes_per_cell(design) < 8e6 else 32
 
     def needs(self, design: MRDesign) -> Needs:
         memory = self.batch_size(design) * self._bytes_per_cell(design)
-        return Needs(memory_per_worker=memory, cache=panel_bytes_to_build(self.genotypes))
+        return Needs(memory, cache=panel_bytes_to_build(self.genotypes, design.fst))
 
     def _bytes_per_cell(self, design: MRDesign) -> int:
-        return 24 * self._shape.n_snps + 32 * (design.n_exposure + design.n_outcome)
-
-    def ld(self, design: MRDesign, snps: Names) -> Floats:
-        return correlations(self.panel, snps)
+        return sum(12 * self.shape.n_snps + 32 * len(study.people) for study in design.studies)
 
     def simulate(self, cells: Sequence[Cell[MRDesign]]) -> Iterator[Replicate]:
-        effects, noise, people, polygenic = [], [], [], []
-        for cell in cells:
-            design = cell.design
-            drawn = design.effects(self.panel.n_snps, cell.stream)
-            effects += [np.float32(total) for total in design.total_effects(drawn)]
-            both = design.noise(design.studies[1].stop, cell.stream)
-            noise += [
-                row[who.start : who.stop].copy()
-                for row, who in zip(both, design.studies, strict=True)
-            ]
-            people += design.studies
-            polygenic.append(drawn.polygenic)
+        panels = [self.panel(cell.design) for cell in cells]
+        genetics = [
+            c.design.genetics(p.n_snps, c.stream) for c, p in zip(cells, panels, strict=True)
+        ]
 
-        genetic = _batched(self.panel.genetic_values, people, effects)
-        traits = [values() + own for values, own in zip(genetic, noise, strict=True)]
-        gwas = _batched(partial(associate, self.panel), people, traits)
+        genetic_values = Pass(lambda panel, *rest: panel.genetic_values(*rest))
+        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
+            for people, trait in _genetic_values_needed(cell.design):
+                genetic_values.add(cell, drawn.effects[trait], panel, people)
+        genetic_values.run()
 
-        def measured(at: int) -> Measured:
-            return Measured(people[at], effects[at], genetic[at](), traits[at], gwas[at])
+        gwas, sampled = Pass(self._associate), {}
+        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
+            sampled[cell] = _sample(cell, panel, drawn, genetic_values.results(cell))
+            for each in sampled[cell]:
+                adjustment = cell.design.n_pcs, cell.design.adjust_for_population
+                gwas.add(cell, each.values, panel, each.study.people, *adjustment)
+        del genetic_values
+        gwas.run()
 
-        for at, cell in enumerate(cells):
-            pair = measured(2 * at), measured(2 * at + 1)
-            yield SimulatedPair(self.panel, cell.design, *pair, polygenic[at])
+        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
+            covariates = self._covariates(
+                panel, cell.design.n_pcs, cell.design.adjust_for_population
+            )
+            yield PeoplePair(
+                panel, cell.design, drawn, sampled[cell], gwas.results(cell), covariates
+            )
+
+    def _associate(
+        self, panel: Panel, people: range, n_pcs: int, labels: bool, traits: Floats
+    ) -> Any:
+        covariates = self._covariates(panel, n_pcs, labels)
+        return associate(panel, people, traits, covariates[:, people.start : people.stop])
+
+    @cached_property
+    def _user_covariates(self) -> pd.DataFrame:
+        people = user_files(self.genotypes).people
+        return pd.DataFrame(covariate_values(people, self.genotypes.covariates).T, people["iid"])  # type: ignore[arg-type]
+
+    def _covariates(self, panel: Panel, n_pcs: int, labels: bool) -> Floats:
+        """Covariates × the panel's people."""
+        rows: list[Any] = [np.empty((0, panel.n_people))]
+        if n_pcs:
+            rows.append(principal_components(panel)[:n_pcs])
+        if labels:
+            rows.append(np.unique(panel.population)[1:, None] == panel.population)
+        if self.genotypes.covariates:
+            rows.append(self._user_covariates.loc[panel.people["iid"]].to_numpy().T)
+        return np.vstack(rows)
 
 
-def _batched(
-    product: Callable[[range, Floats], Any], people: list[range], columns: list[Floats]
-) -> list[Callable[[], Any]]:
-    """Take all columns on the same people through `product` together, and equal ones once.
+class Pass:
+    """Takes all cells' columns with the same arguments through `product` together.
 
-    Settings share their draws, so a sweep over the outcome's parameters repeats the exposure.
+    Equal columns go once: settings share their draws, so a sweep over the outcome's parameters
+    repeats the exposure.
     """
-    keys = [sha1(column.data, usedforsecurity=False).digest() for column in columns]
-    results = {}
-    for who in dict.fromkeys(people):
-        distinct = {key: c for key, c, own in zip(keys, columns, people, strict=True) if own == who}
-        together = product(who, np.array(list(distinct.values())))
-        results |= {
-            (who, key): partial(together.__getitem__, at) for at, key in enumerate(distinct)
-        }
-    return [results[which] for which in zip(people, keys, strict=True)]
+
+    def __init__(self, product: Callable[..., Sequence[Any]]) -> None:
+        self.product = product
+        self.columns: dict[tuple[Hashable, ...], dict[bytes, Any]] = {}
+        self.asked: dict[Cell[MRDesign], list[tuple[tuple[Hashable, ...], bytes]]] = {}
+
+    def add(self, cell: Cell[MRDesign], column: Floats, *arguments: Hashable) -> None:
+        key = sha1(column.data, usedforsecurity=False).digest()
+        self.columns.setdefault(arguments, {})[key] = column
+        self.asked.setdefault(cell, []).append((arguments, key))
+
+    def run(self) -> None:
+        for arguments, columns in self.columns.items():
+            columns.update(
+                zip(columns, self.product(*arguments, np.array([*columns.values()])), strict=True)
+            )
+
+    def results(self, cell: Cell[MRDesign]) -> list[Any]:
+        return [self.columns[arguments][key] for arguments, key in self.asked[cell]]
+
+
+def _genetic_values_needed(design: MRDesign) -> list[tuple[range, int]]:
+    """Each study's own trait and, if the noise depends on it, everyone's exposure."""
+    own = [(study.people, study.trait) for study in design.studies]
+    return [*own, (range(design.n_people), 0)] if design.heteroscedastic else own
+
+
+def _sample(
+    cell: Cell[MRDesign], panel: Panel, genetics: Genetics, seen: list[Floats]
+) -> list[Sampled]:
+    design = cell.design
+    score = seen.pop().astype(float) if design.heteroscedastic else None
+    population = panel.population[: design.n_people]
+    environment = design.paths @ design.environment(population, score, cell.stream)
+    unseen = np.zeros_like(environment)
+    if design.genome_share < 1:
+        rng = cell.stream("rest of the genome")
+        unseen = rng.multivariate_normal([0, 0], genetics.unseen, design.n_people).T
+    sampled = []
+    for study, values in zip(design.studies, seen, strict=True):
+        own = study.trait, slice(study.people.start, study.people.stop)
+        genetic = values + unseen[own]
+        trait = genetic + environment[own]
+        sampled.append(
+            Sampled(study, study.measure(trait), float(trait.var()), float(genetic.var()))
+        )
+    return sampled

@@ -53,7 +53,7 @@ class LocusEngine(Engine[Cammel]):
 
     def describe(self) -> dict[str, Any]:
         return {
-            "name": self.genotypes.name or Path(str(self.genotypes)).name,
+            "name": self.genotypes.title,
             "people": self.blocks.n_people,
             "snps": sum(map(len, self.blocks.spans)),
             "blocks": len(self.blocks.spans),

@@ -71,7 +71,7 @@ class SumstatsEngine(Engine[RealGwas]):
                     exposure.clumps(selection)
 
     def describe(self) -> dict[str, Any]:
-        name = self.genotypes.name or Path(str(self.genotypes)).name
+        name = self.genotypes.title
         return {"name": name, "people": self.panel.n_people, "snps": self.panel.n_snps}
 
     def replicates(self, design: RealGwas, asked: int) -> int:

@@ -28,13 +28,6 @@ class Fileset:
 
     prefix: Path
 
-    @classmethod
-    def at(cls, path: Path) -> "Fileset":
-        """The fileset that a user means by a prefix or by one of its files, once it is checked."""
-        fileset = cls(path.with_suffix("") if path.suffix in (".bed", ".bim", ".fam") else path)
-        fileset._check()
-        return fileset
-
     @property
     def files(self) -> list[Path]:
         return [Path(f"{self.prefix}.{suffix}") for suffix in ("bed", "bim", "fam")]
@@ -74,13 +67,17 @@ class Fileset:
             dosages[row, missing] = dosages[row, ~missing].sum() / max(1, np.sum(~missing))
         return dosages.T
 
-    def _check(self) -> None:
-        bed = self.files[0]
+    def check_present(self) -> None:
         for path in self.files:
             if not path.is_file():
                 raise InputError(
                     f"{path} does not exist. Give the prefix that a .bed, .bim and .fam share"
                 )
+
+    def check(self) -> None:
+        """Refuse files that are missing, cut short or do not belong together."""
+        self.check_present()
+        bed = self.files[0]
         with bed.open("rb") as file:
             if file.read(3) != MAGIC:
                 raise InputError(

@@ -1,48 +1,39 @@
 """Growing a small real panel into a cohort of mosaics that keeps its LD."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from simkit.genotypes.fileset import Calls, tiles
-from simkit.genotypes.ld import WINDOW, reference_genotypes
-from simkit.genotypes.panel import Panel
+from simkit.genotypes.fileset import Calls, tiles, write_fileset
+from simkit.genotypes.ld import WINDOW
+from simkit.genotypes.panel import Panel, write_populations
+from simkit.genotypes.segments import segments
+from simkit.support.arrays import Integers
 from simkit.support.seeds import stream
 
-FLANK = 100
-"""How many SNPs apart a pair may be, and still count against a cut between them."""
 
-
-def mosaic_calls(donors: Panel, n_people: int) -> Iterator[Calls]:
-    """Tiles of calls: in each segment, each new person copies a donor drawn at random.
+def write_mosaics(prefix: Path, donors: Panel, people: pd.DataFrame) -> None:
+    """In each segment of 0.5 to 1 Mb, each new person copies a donor of their own population.
 
     Whole genotypes are copied, so no phase is needed. LD within a segment is the donors' own,
     and segments are independent.
     """
-    for number, segment in enumerate(segments(donors)):
-        donor = stream("mosaic", number).integers(donors.n_people, size=n_people)
-        for snps in tiles(np.arange(segment.start, segment.stop), n_people):
+    population = np.resize(donors.population, len(people))
+    write_fileset(prefix, donors.variants, people, _calls(donors, population))
+    write_populations(prefix, population)
+
+
+def _calls(donors: Panel, population: Integers) -> Iterator[Calls]:
+    def candidates(start: int) -> tuple[int, int]:
+        reach = donors.coordinate[start] + np.array([WINDOW // 2, WINDOW])
+        return tuple(np.searchsorted(donors.coordinate, reach, "right").tolist())
+
+    by_population = np.argsort(donors.population, kind="stable")
+    sizes = np.bincount(donors.population)
+    first = (np.cumsum(sizes) - sizes)[population]
+    for number, segment in enumerate(segments(donors, candidates)):
+        donor = by_population[first + stream("mosaic", number).integers(sizes[population])]
+        for snps in tiles(np.arange(segment.start, segment.stop), len(population)):
             yield donors.calls(snps).take(donor, axis=1)
-
-
-def segments(panel: Panel) -> list[range]:
-    """Runs of SNPs that span 0.5 to 1 Mb, cut where the least LD is lost."""
-    at, cuts = panel.coordinate, [0]
-    while cuts[-1] < panel.n_snps:
-        first, last = np.searchsorted(at, at[cuts[-1]] + np.array([WINDOW // 2, WINDOW]), "right")
-        ends_in_gap = last == panel.n_snps or at[last] - at[last - 1] > WINDOW // 2
-        cuts.append(int(last) if ends_in_gap else _weakest_link(panel, int(first), int(last)))
-    return [range(start, stop) for start, stop in pairwise(cuts)]
-
-
-def _weakest_link(panel: Panel, first: int, last: int) -> int:
-    """The SNP from `first` to `last` before which a cut parts the least r²."""
-    start = max(0, first - FLANK)
-    genotypes = reference_genotypes(panel, slice(start, last + FLANK))
-    opened = np.zeros(genotypes.shape[1] + 1)
-    for gap in range(1, min(FLANK, genotypes.shape[1])):
-        r2 = np.einsum("ij,ij->j", genotypes[:, :-gap], genotypes[:, gap:]) ** 2
-        opened[1 : len(r2) + 1] += r2
-        opened[gap + 1 :] -= r2
-    return first + int(np.argmin(np.cumsum(opened)[first - start : last - start + 1]))

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from simkit.genotypes.counts import count_codes
 from simkit.genotypes.fileset import MAGIC, Fileset
-from simkit.genotypes.products import DOSAGE, UNCALLED, Packed, sum_over_snps
-from simkit.support.arrays import Floats, Integers, Names, read_only
+from simkit.genotypes.products import DOSAGE, UNCALLED, Packed, sum_over_people, sum_over_snps
+from simkit.support.arrays import Flags, Floats, Integers, Names, read_only
+
+POPULATIONS = "populations.npy"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Panel(Fileset):
         return read_only(pd.factorize(self.chromosome)[0] * 2**40 + self.position)
 
     @cached_property
+    def population(self) -> Integers:
+        """Each person's, numbered from 0; all 0 if the panel has no labels."""
+        path = self.prefix.with_name(POPULATIONS)
+        return read_only(np.load(path) if path.is_file() else np.zeros(self.n_people, int))
+
+    @cached_property
     def _index(self) -> pd.Index:
         return pd.Index(self.snp, dtype=object)
 
@@ -54,6 +63,14 @@ class Panel(Fileset):
     def sample(self, people: range | None = None) -> "Sample":
         """A run of people, by default everyone."""
         return _sample(self, people or range(self.n_people))
+
+    def samples(self, people: range, memberships: Flags) -> list["Sample"]:
+        """Several subsets of a run of people, each a row of flags."""
+        if memberships.all():
+            return [self.sample(people)] * len(memberships)
+        others = [sum_over_people(self.packed, people, memberships, code) for code in np.eye(4)[1:]]
+        counts = np.stack([memberships.sum(axis=1)[:, None] - sum(others), *others], axis=2)
+        return [Sample.from_counts(each) for each in counts.astype(int)]
 
     def genetic_values(self, people: range, effects: Floats) -> Floats:
         """Traits × people, from traits × SNPs of effects per SD of genotype.
@@ -89,3 +106,7 @@ class Sample:
 @cache
 def _sample(panel: Panel, people: range) -> Sample:
     return Sample.from_counts(count_codes(panel.packed, people))
+
+
+def write_populations(prefix: Path, labels: Names) -> None:
+    np.save(prefix.with_name(POPULATIONS), np.unique(labels, return_inverse=True)[1])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.genotypes.panel import Panel
+from simkit.genotypes.user_files import plain_chromosomes
 from simkit.support.errors import InputError
 from simkit.support.tables import HEADER_WITHIN, TextTable
 
@@ -43,7 +44,7 @@ def read_bed_table(path: Path) -> pd.DataFrame:
     table.require(rows["chromosome"], rows["chromosome"].notna(), "must name a chromosome")
     table.require(rows["start"], rows["start"] >= 0, "must be a position")
     table.require(rows["stop"], rows["stop"] > rows["start"], "must be above the block's start")
-    return rows.assign(chromosome=_plain(rows["chromosome"]))
+    return rows.assign(chromosome=plain_chromosomes(rows["chromosome"]))
 
 
 def cut(panel: Panel, bed: Path | None) -> list[range]:
@@ -78,7 +79,7 @@ def partners(panel: Panel, spans: list[range]) -> list[int | None]:
 def _by_table(panel: Panel, table: pd.DataFrame) -> list[range]:
     spans = []
     codes, names = pd.factorize(panel.chromosome)
-    for code, name in enumerate(_plain(pd.Series(names))):
+    for code, name in enumerate(plain_chromosomes(pd.Series(names))):
         offset, end = np.searchsorted(codes, [code, code + 1])
         limits = table.loc[table["chromosome"] == name, ["start", "stop"]].to_numpy()
         # BED counts from 0 and leaves out its end, where a .bim counts from 1.
@@ -96,9 +97,3 @@ def _by_distance(panel: Panel) -> list[range]:
         pieces = max(1, -(-(at[stop - 1] - at[start]) // MAX_LENGTH))
         cuts += np.searchsorted(at, np.linspace(at[start], at[stop - 1], pieces + 1)[:-1]).tolist()
     return [range(*pair) for pair in pairwise([*cuts, len(at)])]
-
-
-def _plain(chromosomes: pd.Series) -> pd.Series:
-    """One spelling for chr1, Chr01 and 1, and for chrX and 23."""
-    names = chromosomes.astype(str).str.upper().str.removeprefix("CHR").str.lstrip("0")
-    return names.replace({"23": "X", "24": "Y"})

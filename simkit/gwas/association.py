@@ -1,13 +1,15 @@
 """Linear GWAS of many traits at once, with the answers of `plink2 --glm`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from simkit.genotypes.counts import sum_over_uncalled
 from simkit.genotypes.panel import Panel, Sample
 from simkit.genotypes.products import DOSAGE, sum_over_people
-from simkit.support.arrays import Floats, Integers
+from simkit.support.arrays import Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,72 +23,95 @@ class Gwas:
     frequency: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Scan:
-    """The sums behind the GWAS of several traits, net of the covariates. Index it by trait."""
+def associate(
+    panel: Panel, people: range, traits: Floats, covariates: Floats | None = None
+) -> list[Callable[[], Gwas]]:
+    """Regress each trait on each SNP, an intercept and the covariates.
 
-    sample: Sample
-    gg: Floats
-    gy: Floats
-    yy: Floats
-    incomplete: Integers
-    """The SNPs with missing calls, for which `yy` is less by `yy_lost`."""
-    yy_lost: Floats
-    df: Floats
+    `traits` and `covariates` have a row for each, and a column for each of `people`. A SNP is
+    tested on those who have a call for it, and whose trait and covariates are not NaN. The
+    passes through the genotypes are made here; a trait's table is made when it is called for.
+    """
+    covariates = np.empty((0, len(people))) if covariates is None else covariates
+    measured = np.isfinite(traits) & np.isfinite(covariates).all(axis=0)
+    patterns: dict[bytes, list[int]] = {}
+    for trait, members in enumerate(measured):
+        patterns.setdefault(members.tobytes(), []).append(trait)
+    groups = list(patterns.values())
+    memberships = measured[[group[0] for group in groups]]
+    bases = [_basis(members, covariates) for members in memberships]
 
-    def __getitem__(self, trait: int) -> Gwas:
-        gy = self.gy[trait].astype(float)
+    residuals = np.where(measured, traits, 0)
+    for group, basis in zip(groups, bases, strict=True):
+        # Trait by trait, since the rounding of a matrix product would depend on the batch.
+        for trait in group:
+            residuals[trait] -= basis @ (residuals[trait] @ basis)
+    columns = np.vstack([residuals, *(basis.T[1:] for basis in bases)], dtype=np.float32)
+    ends = np.cumsum([len(traits), *(basis.shape[1] - 1 for basis in bases)])
+    gy, *g_covariates = np.split(sum_over_people(panel.packed, people, columns, DOSAGE), ends[:-1])
+
+    tables: dict[int, Callable[[], Gwas]] = {}
+    parts = zip(groups, panel.samples(people, memberships), bases, g_covariates, strict=True)
+    for group, sample, basis, g_covariate in parts:
+        scan = _Scan(panel, people, sample, basis, g_covariate, residuals[group])
+        tables |= {trait: partial(scan.table, at, gy[trait]) for at, trait in enumerate(group)}
+    return [tables[trait] for trait in range(len(traits))]
+
+
+def _basis(members: Flags, covariates: Floats) -> Floats:
+    """People × terms: orthonormal, the intercept first, and 0 for those who are not members."""
+    centred = covariates[:, members] - covariates[:, members].mean(axis=1, keepdims=True)
+    scale = np.linalg.norm(centred, axis=1, keepdims=True)
+    directions, sizes, _ = np.linalg.svd((centred / np.where(scale, scale, 1)).T, False)
+    basis = np.zeros((len(members), 1 + np.count_nonzero(sizes > 1e-8)))
+    basis[members, 0] = members.sum() ** -0.5
+    basis[members, 1:] = directions[:, sizes > 1e-8]
+    return basis
+
+
+class _Scan:
+    """The sums behind the GWAS of traits that the same people have, net of the covariates."""
+
+    def __init__(
+        self,
+        panel: Panel,
+        people: range,
+        sample: Sample,
+        basis: Floats,
+        g_covariates: Floats,
+        residuals: Floats,
+    ) -> None:
+        self.sample, self.yy = sample, [residual @ residual for residual in residuals]
+        self.df = sample.n_called - basis.shape[1] - 1
+        g_basis = np.column_stack(
+            [sample.n_called * sample.mean * basis[:, 0].max(), g_covariates.T]
+        )
+        squares = sample.n_called * (sample.sd**2 + sample.mean**2)
+        gg = squares - np.sum(g_basis**2, axis=1)
+
+        # Without the people who lack a call, the basis is no longer orthonormal, nor are the
+        # residuals orthogonal to it. Sums over those few people put both right.
+        self.incomplete = snps = np.flatnonzero(sample.n_called < np.count_nonzero(basis[:, 0]))
+        self.gy_lost, self.yy_lost = np.zeros((2, len(residuals), len(snps)))
+        if len(snps):
+            uncalled = partial(sum_over_uncalled, panel.packed, snps, people.start)
+            lost_gram = np.stack([uncalled(basis * term[:, None]) for term in basis.T], axis=1)
+            inverse = np.linalg.pinv(np.eye(basis.shape[1]) - lost_gram, hermitian=True)
+            g_fit = np.einsum("sij,sj->si", inverse, g_basis[snps])
+            gg[snps] = squares[snps] - np.sum(g_fit * g_basis[snps], axis=1)
+
+            by_person = np.ascontiguousarray(residuals.T)
+            y_basis = np.stack([-uncalled(by_person * term[:, None]).T for term in basis.T], axis=2)
+            self.gy_lost = np.sum(y_basis * g_fit, axis=2)
+            refitted = [np.einsum("si,sij,sj->s", each, inverse, each) for each in y_basis]
+            self.yy_lost = uncalled(by_person**2).T + refitted
+        self.gg = np.where((gg > 1e-6 * squares) & (self.df > 0), gg, np.nan)
+
+    def table(self, trait: int, gy: Floats) -> Gwas:
+        gy = gy.astype(float)
+        gy[self.incomplete] -= self.gy_lost[trait]
         beta = gy / self.gg
         residual = self.yy[trait] - beta * gy
         residual[self.incomplete] -= self.yy_lost[trait]
         se = np.sqrt(np.where(residual > 0, residual, np.nan) / (self.df * self.gg))
         return Gwas(beta, se, self.sample.n_called, self.sample.frequency)
-
-
-def associate(
-    panel: Panel, people: range, traits: Floats, covariates: Floats | None = None
-) -> Scan:
-    """Regress each trait on each SNP, an intercept and the covariates.
-
-    `traits` and `covariates` have a row for each, and a column for each of `people`. A SNP is
-    tested on those who have a call for it.
-    """
-    sample = panel.sample(people)
-    intercept = np.ones((1, len(people)))
-    design = intercept if covariates is None else np.vstack([intercept, covariates])
-    basis = np.linalg.qr(design.T)[0]
-    # Trait by trait, since the rounding of a matrix product would depend on the batch.
-    residuals = np.array([trait - basis @ (trait @ basis) for trait in traits])
-
-    gy = sum_over_people(panel.packed, people, residuals, DOSAGE)
-    g_basis = np.empty((panel.n_snps, len(design)))
-    g_basis[:, 0] = sample.n_called * sample.mean * basis[0, 0]
-    g_basis[:, 1:] = sum_over_people(panel.packed, people, basis.T[1:], DOSAGE).T
-    squares = sample.n_called * (sample.sd**2 + sample.mean**2)
-    gg = squares - np.sum(g_basis**2, axis=1)
-
-    # Without the people who lack a call, the basis is no longer orthonormal, nor the residuals
-    # orthogonal to it. Sums over those few people put both right.
-    snps = np.flatnonzero(sample.n_called < len(people))
-    yy_lost = np.zeros((len(traits), len(snps)))
-    if len(snps):
-
-        def uncalled(left: Floats, right: Floats) -> Floats:
-            values = (left[:, :, None] * right[:, None, :]).reshape(len(people), -1)
-            sums = sum_over_uncalled(panel.packed, snps, people.start, np.ascontiguousarray(values))
-            return sums.reshape(len(snps), left.shape[1], right.shape[1])
-
-        inverse = np.linalg.pinv(np.eye(len(design)) - uncalled(basis, basis), hermitian=True)
-        g_fit = np.einsum("sij,sj->si", inverse, g_basis[snps])
-        gg[snps] = squares[snps] - np.sum(g_fit * g_basis[snps], axis=1)
-        y_basis = -uncalled(residuals.T, basis)
-        yy_lost = uncalled(residuals.T**2, intercept.T)[:, :, 0].T
-        for trait in range(len(traits)):
-            lost = y_basis[:, trait].copy()
-            gy[trait, snps] -= np.sum(g_fit * lost, axis=1)
-            yy_lost[trait] += np.einsum("si,sij,sj->s", lost, inverse, lost)
-
-    df = sample.n_called - len(design) - 1
-    testable = (gg > 1e-6 * squares) & (df > 0)
-    yy = np.array([residual @ residual for residual in residuals])
-    return Scan(sample, np.where(testable, gg, np.nan), gy, yy, snps, yy_lost, df)

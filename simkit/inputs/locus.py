@@ -74,7 +74,8 @@ def _find(folder: Path, name: str) -> Path:
 
 
 def _fileset(prefix: Path) -> Fileset:
-    files = Fileset.at(prefix)
+    files = Fileset(prefix)
+    files.check()
     if min(files.n_people, files.n_snps) > MAX_DECOMPOSED:
         raise InputError(
             f"{files.files[0]} has {files.n_snps:,} SNPs in {files.n_people:,} people, and one of "

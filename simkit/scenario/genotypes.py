@@ -1,35 +1,59 @@
 """The `genotypes` key of a scenario."""
 
-from typing import Any, Self
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from simkit.support.errors import unknown
 from simkit.support.models import Model, UserPath
 
-BUILT_IN = ("biobank", "small", "structured", "blocks")
+BUILT_IN = ("biobank", "small", "genome", "blocks")
+REGION = re.compile(r"(?i)(?:chr)?([\w.]+)(?::(\d[\d,]*)-(\d[\d,]*))?")
+
+
+def _region(text: str) -> str:
+    if not REGION.fullmatch(text):
+        raise ValueError(
+            f"write a chromosome, or a range such as 22:20000000-30000000; got {text!r}"
+        )
+    return text
+
+
+Several = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+Region = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_region)]
 
 
 class Genotypes(Model):
     """A built-in panel or a user's files. A bare string is a panel's name, or else a `path`."""
 
     name: str | None = None
-    """A built-in panel: biobank, small, structured or blocks."""
-    path: UserPath | None = None
-    """A PLINK prefix, relative to the scenario file; `{chr}` stands for each chromosome."""
+    """A built-in panel: biobank, small, genome or blocks."""
+    path: Annotated[tuple[UserPath, ...], Several, Field(min_length=1)] | None = None
+    """A PLINK 1 or 2 prefix, or a list of them; `{chr}` in one stands for each chromosome."""
     people: int | None = Field(None, ge=10, le=2_000_000)
     """The panel's size. Past the people that the files hold, it is grown as a cohort of mosaics."""
     maf: float = Field(0.05, ge=0, lt=0.5)
     """Variants with a lower minor allele frequency are left out, as are those that never vary."""
+    keep: UserPath | None = None
+    """A list of the people to use: a line for each, with FID and IID, or IID alone."""
+    region: Annotated[tuple[Region, ...], Several] = ()
+    """Chromosomes or ranges to use, such as `22:20000000-30000000`, both ends included."""
+    populations: UserPath | None = None
+    """A table with the columns `IID` and `population`, for stratification."""
+    covariates: UserPath | None = None
+    """A table of `IID` and numeric covariates, for which simulated GWAS adjust."""
     blocks: UserPath | None = None
     """A BED table of LD blocks, which cuts the files into the loci of a mediation study."""
 
     @classmethod
     def file_keys(cls) -> tuple[str, ...]:
-        return "path", "blocks"
+        return "path", "keep", "populations", "covariates", "blocks"
 
     @classmethod
     def tidied(cls, given: Any) -> Any:
-        if isinstance(given, str):
+        if isinstance(given, str | Path | list):
             return {"name" if given in BUILT_IN else "path": given}
         return given
 
@@ -38,8 +62,16 @@ class Genotypes(Model):
         if self.name is not None and self.path is not None:
             raise ValueError("give the name of a built-in panel or a path, and not both")
         if self.name is not None and self.name not in BUILT_IN:
-            raise ValueError(f"no panel is named {self.name!r}. Choose from: {', '.join(BUILT_IN)}")
+            raise ValueError(unknown("panel", self.name, BUILT_IN))
+        for key in ("keep", "region", "populations"):
+            if self.path is None and getattr(self, key):
+                raise ValueError(f"{key} applies to your own files; add their path, or remove it")
         return self
 
+    @property
+    def title(self) -> str:
+        """What captions call the panel."""
+        return self.name or ", ".join(path.name for path in self.path or ())
+
     def __str__(self) -> str:
-        return self.name or str(self.path)
+        return self.name or ", ".join(map(str, self.path or ()))
