@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from simkit.scoring.fits import Score as Score
     from simkit.support.errors import InputError as InputError
     from simkit.support.errors import Skip as Skip
+    from simkit.tasks.check import check_method as check_method
     from simkit.tasks.figures import reproduce as reproduce
     from simkit.tasks.fit import fit as fit
     from simkit.tasks.run import run as run
+    from simkit.tasks.simulate import simulate as simulate
     from simkit.views import Background as Background
     from simkit.views import GenomeWide as GenomeWide
     from simkit.views import Individuals as Individuals
@@ -46,7 +48,9 @@ _HOMES = {
     "MRDesign": "designs.mr",
     "design": "designs.contract",
     "Run": "results.run",
+    "check_method": "tasks.check",
     "fit": "tasks.fit",
+    "simulate": "tasks.simulate",
     "load": "results.folder",
     "reproduce": "tasks.figures",
     "run": "tasks.run",

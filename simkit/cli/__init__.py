@@ -11,7 +11,7 @@ import sys
 
 import typer
 
-from simkit.cli import figures, fit, listing, run
+from simkit.cli import figures, fit, listing, methods, run, simulate
 from simkit.support.errors import InputError, RunError
 
 app = typer.Typer(
@@ -24,7 +24,10 @@ app = typer.Typer(
 app.command("list")(listing.command)
 app.command("run")(run.command)
 app.command("fit")(fit.command)
+app.command("simulate")(simulate.command)
 app.command("figures")(figures.command)
+app.command("new-method")(methods.new)
+app.command("check-method")(methods.check)
 
 MENDS = {
     errno.ENOSPC: "Free some space",
@@ -55,7 +58,9 @@ class Interrupted(BaseException):
     """Ctrl-C, under a name that the parser does not turn into a silent exit."""
 
 
-def _interrupt(*_: object) -> None:
+def _interrupt(number: int, _: object) -> None:
+    # A second Ctrl-C does not wait for the cleaning up. Workers end when their run does.
+    signal.signal(number, signal.SIG_DFL)
     raise Interrupted
 
 

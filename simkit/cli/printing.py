@@ -1,7 +1,7 @@
 """What the terminal shows."""
 
 import shlex
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from rich import box
@@ -9,9 +9,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from simkit.plugins.catalog import SCRIPT
 from simkit.results.run import Run
 from simkit.runner.plan import Plan
 from simkit.tasks.run import Execution
+
+if TYPE_CHECKING:
+    from simkit.tasks.simulate import Simulated
 
 HEADLINE = {
     "type1_error": "type I error",
@@ -112,7 +116,57 @@ def print_faults(run: Run) -> None:
         if status != "skipped":
             if isinstance(first.get("traceback"), str):
                 say(first["traceback"].rstrip())
-            cell = "--setting", first["setting"], "--replicate", str(first["replicate"])
-            replay = "simkit", "replay", str(run.folder), *cell, "--method", str(method)
-            say(f"Replay it with:\n  {shlex.join(replay)}")
+            say(f"Replay it with:\n  {_replay(run, first)}")
+    if groups.ngroups > MAX_FAULTS:
+        say("\nThe others are in the columns status and message of results.csv.")
     say()
+
+
+def _replay(run: Run, row: pd.Series) -> str:
+    setting, replicate, label = str(row["setting"]), int(row["replicate"]), str(row["method"])
+    record = next(each for each in run.manifest.methods if each.label == label)
+    if record.source == SCRIPT:
+        cell = f"setting={setting!r}, replicate={replicate}, method={label!r}"
+        return f"simkit.simulate({str(run.folder)!r}, {cell}).fit()"
+    words = ["simkit", "simulate", str(run.folder), "--setting", setting]
+    words += ["--replicate", str(replicate), "--method", label]
+    for plugin in run.manifest.scenario.get("plugins", []):
+        words += ["--plugin", plugin]
+    return shlex.join([*words, "--out", str(run.folder / "replay")])
+
+
+def print_simulated(simulated: "Simulated") -> None:
+    record, doubt = simulated.wanted.record, simulated.wanted.doubt
+    chosen = ", ".join(f"{key} {value:g}" for key, value in (record.instruments or {}).items())
+    selection = f", with the instruments of {record.label} ({chosen})" if chosen else ""
+    say(f"Setting '{simulated.setting}', replicate {simulated.replicate}{selection}", style="bold")
+    for title, path in simulated.files.items():
+        say(f"{title[0].upper()}{title[1:]}: {path}")
+    if doubt:
+        say(f"Note: {doubt}.")
+    if simulated.fit_command:
+        say(f"\nTo fit {record.label} to these files, as a run does:\n  {simulated.fit_command}")
+
+
+def print_fit(rows: pd.DataFrame) -> None:
+    first = rows.iloc[0]
+    outcome = ": ".join(filter(None, first[["method", "status", "message"]]))
+    say(f"\n{outcome}", style="bold")
+    if isinstance(first.get("traceback"), str):
+        say(first["traceback"].rstrip())
+    if first["status"] == "ok":
+        columns = ["gene", "truth", "estimate", "se", "pvalue", "n_instruments", "score"]
+        shown = rows.filter(columns).dropna(axis="columns", how="all")
+        say(shown.to_string(index=False, float_format="{:.8g}".format))
+
+
+def print_checks(checks: pd.DataFrame) -> None:
+    for method, rows in checks.groupby("method", sort=False):
+        say(str(method), style="bold")
+        for row in rows.to_dict("records"):
+            failed = row["verdict"] == "failed"
+            detail = f": {row['detail']}".replace("\n", "\n" + " " * 12) if row["detail"] else ""
+            verdict = "FAILED" if failed else row["verdict"]
+            say(f"  {verdict:<10}{row['check']}{detail}", style="red" if failed else "")
+    failures = int((checks["verdict"] == "failed").sum())
+    say(f"{failures} to mend." if failures else "Nothing to mend.", style="bold")

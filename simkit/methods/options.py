@@ -1,6 +1,6 @@
 """A scenario's options for a method, checked against the function's own signature."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ConfigDict, Field, create_model
@@ -30,6 +30,15 @@ def checked_options(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
     model = create_model("Options", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
     values = checked(model, given, where=method.name).model_dump(by_alias=True)
     return unnamed | {k: v for k, v in values.items() if not _same(v, method.options[k].default)}
+
+
+def options_for_each(methods: Sequence[Method], given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each option goes to the methods that take it. One that none takes is refused."""
+    unused = {name for name in given if not any(method.takes(name) for method in methods)}
+    return [
+        checked_options(method, {k: v for k, v in given.items() if method.takes(k) or k in unused})
+        for method in methods
+    ]
 
 
 def _same(value: Any, default: Any) -> bool:

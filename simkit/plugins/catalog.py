@@ -68,7 +68,7 @@ class Catalog:
         catalog = cls()
         for kind, (_, built_in) in KINDS.items():
             catalog.items[kind] = {name: Item(each, BUILT_IN) for name, each in built_in().items()}
-        for path in dict.fromkeys(_paths(plugins)):
+        for path in dict.fromkeys(plugin_paths(plugins)):
             catalog._add_file(PluginFile.read(path))
         for method in passed:
             catalog._add("method", Item(method, SCRIPT))
@@ -90,6 +90,13 @@ class Catalog:
             raise InputError(self.broken[name])
         raise InputError("\n".join([unknown(kind, name, self.items[kind]), *self.broken.values()]))
 
+    def methods(self, wanted: Iterable[str | Path | Method]) -> list[Method]:
+        """The methods of these names; a decorated function stands for itself."""
+        return [
+            each if isinstance(each, Method) else self.find("method", _name(each)).value
+            for each in wanted
+        ]
+
     def complete(self) -> "Catalog":
         """Add the methods of all installed packages, and those that a script has decorated."""
         self._add_decorated()
@@ -97,7 +104,7 @@ class Catalog:
         return self
 
     def defined_by(self, kind: str, plugins: Plugins) -> list[str]:
-        sources = set(map(str, _paths(plugins)))
+        sources = set(map(str, plugin_paths(plugins)))
         return [name for name, item in self.items[kind].items() if item.source in sources]
 
     def added(self, kind: str) -> list[Any]:
@@ -153,9 +160,15 @@ def blaming(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _paths(plugins: Plugins) -> list[Path]:
+def plugin_paths(plugins: Plugins) -> list[Path]:
     listed = [plugins] if isinstance(plugins, str | Path) else plugins
     return [Path(plugin).expanduser().resolve() for plugin in listed]
+
+
+def _name(given: object) -> str:
+    if callable(given):
+        raise InputError(f'methods: decorate {given!r} with @simkit.method("NAME")')
+    return str(given).strip()
 
 
 def _members(loaded: object) -> Iterator[tuple[str, Any]]:

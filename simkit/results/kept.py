@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from simkit.support.arrays import Floats, Names
+from simkit.support.errors import Skip
 from simkit.support.files import whole_file
 from simkit.support.selection import Selection
 from simkit.views import Background, Instruments, Truth
 
+ZIP = zipfile.ZIP_DEFLATED
 SCALARS = ("p_threshold", "adjusted_threshold", "median_p_before", "selected_independently")
 
 
@@ -45,7 +47,7 @@ class Kept:
         make: Callable[[], Instruments],
         find_ld: Callable[[Names], Floats],
     ) -> Instruments:
-        """The kept instruments, which `make` gives the first time, and for their background."""
+        """The kept instruments, which `make` gives the first time."""
         name = "p{p_threshold}_r2{r2}_kb{window_kb}".format(**selection.model_dump())
         if name not in self.tables:
             fresh = make()
@@ -55,18 +57,22 @@ class Kept:
             self.tables[name] = np.rec.fromarrays(list(columns.values()), names=list(columns))  # type: ignore[call-overload]
             self.record["selections"][name] = {key: getattr(fresh, key) for key in SCALARS}
             self.changed = True
+            # A few milliseconds now spare a later method the traits and both GWAS.
+            try:
+                self.record["background"] = _matrices(fresh.background)
+            except Skip as reason:
+                self.record["background"] = str(reason)
 
-        def find_background() -> Background | None:
-            if "background" not in self.record:
-                self.record["background"] = _matrices(make().background)
-                self.changed = True
-            return _background(self.record["background"])
+        def find_background() -> Background:
+            if isinstance(held := self.record["background"], str):
+                raise Skip(held)
+            return Background(**held)
 
         table = np.asarray(self.tables[name])
         return Instruments(
             **{column: table[column] for column in table.dtype.names or ()},
             **self.record["selections"][name],
-            find_background=find_background,  # type: ignore[arg-type]
+            find_background=find_background,
             find_ld=find_ld,
         )
 
@@ -75,7 +81,10 @@ class Kept:
             return
         known = {"truth": truth.effect, "true_background": _matrices(truth.background)}
         record = json.dumps(self.record | known | {"facts": facts}, default=np.generic.item)
-        with whole_file(self.path) as draft, zipfile.ZipFile(draft, "w") as file:
+        with (
+            whole_file(self.path) as draft,
+            zipfile.ZipFile(draft, "w", ZIP, compresslevel=1) as file,
+        ):
             file.writestr("record.json", record)
             for name, table in self.tables.items():
                 with file.open(f"{name}.npy", "w") as member:

@@ -4,7 +4,8 @@ import copy
 import random
 import traceback
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,8 @@ def fit(
 ) -> dict[str, Any]:
     """The columns of a fit: `status`, `message`, the view's facts and any estimate."""
     try:
-        # What a method changes in either setting ends with its fit.
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            answer = method(view, **copy.deepcopy(options), **_provided(method, seed, truth))
+        with _apart(own_seed := seed_for(seed, method.name)):
+            answer = method(view, **copy.deepcopy(options), **_provided(method, own_seed, truth))
             outcome = _columns(answer, view)
     except Skip as reason:
         outcome = skipped(reason)
@@ -49,15 +49,25 @@ def skipped(reason: Skip) -> dict[str, Any]:
     return {"status": "skipped", "message": str(reason)}
 
 
+@contextmanager
+def _apart(seed: int) -> Iterator[None]:
+    """Seed the global generators for a plugin that uses them, and put back all that is global."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    finally:
+        np.random.set_state(numpy_state)  # noqa: NPY002
+        random.setstate(python_state)
+
+
 def _provided(method: Method, seed: int, truth: Truth | None) -> dict[str, Any]:
-    own_seed = seed_for(seed, method.name)
-    # A plugin that draws from a global generator is then repeatable too.
-    np.random.seed(own_seed)  # noqa: NPY002
-    random.seed(own_seed)
     if method.oracle and truth is None:
         raise Skip("is an oracle, which needs the truth of a simulation")
     offers: dict[str, Callable[[], Any]] = {
-        "rng": lambda: np.random.default_rng(own_seed),
+        "rng": lambda: np.random.default_rng(seed),
         "truth": lambda: truth,
     }
     return {name: offer() for name, offer in offers.items() if name in method.keywords}

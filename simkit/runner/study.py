@@ -12,6 +12,7 @@ from simkit.engines.contract import Engine, builtin_engines
 from simkit.methods.contract import Method, is_method
 from simkit.methods.options import checked_options
 from simkit.plugins.catalog import Catalog, blaming
+from simkit.results.manifest import MethodRecord
 from simkit.scenario.genotypes import Genotypes
 from simkit.scenario.model import MethodEntry, Scenario
 from simkit.scenario.overrides import Overrides
@@ -45,6 +46,22 @@ class Entry:
             "runner/fitting.py", "methods/*.py", "plugins/r_*.py", "plugins/*.R"
         )
         return digest(self.method.name, self.code, self.options, selection, fitting)
+
+    @property
+    def record(self) -> MethodRecord:
+        method = self.method
+        return MethodRecord(
+            label=self.label,
+            name=method.name,
+            view=method.view.__name__,
+            options=self.options,
+            instruments=self.selection.model_dump() if method.view.selects else None,
+            source=self.source,
+            citation=method.citation,
+            estimand=method.estimand,
+            one_sided=method.one_sided,
+            oracle=method.oracle,
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,22 +1,21 @@
 """`simkit fit`: methods on a user's own data."""
 
-import sys
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from simkit.inputs.data import Data, read_data
-from simkit.methods.contract import Method, is_method
-from simkit.methods.options import checked_options
-from simkit.plugins.catalog import Catalog
+from simkit.inputs.data import read_data
+from simkit.methods.contract import Method
+from simkit.methods.options import options_for_each
+from simkit.plugins.catalog import Catalog, Plugins
 from simkit.results.store import rows_of
 from simkit.results.table import arranged
 from simkit.runner import fitting
 from simkit.runner.clock import Clock
 from simkit.support.errors import InputError, Skip
+from simkit.views import Truth, View
 
 DROPPED_IF_EMPTY = ["truth", "n_instruments"]
 
@@ -29,7 +28,7 @@ def fit(
     p_threshold: float | None = None,
     seed: int = 1,
     options: Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
+    plugins: Plugins = (),
 ) -> pd.DataFrame:
     """Fit methods to harmonised effects, to people or to a locus.
 
@@ -61,36 +60,36 @@ def fit(
         On bad input. A method that fails or declines says so in its row.
     """
     listed = methods.split(",") if isinstance(methods, str) else methods
-    wanted = [listed] if isinstance(listed, Method) else list(listed)
-    catalog = Catalog.load(plugins, [each for each in wanted if isinstance(each, Method)])
-    chosen = [
-        each if is_method(each) else catalog.find("method", str(each).strip()).value
-        for each in wanted
-    ]
+    chosen = Catalog.load(plugins).methods(listed if isinstance(listed, Iterable) else [listed])
     if not chosen:
         raise InputError("methods: name at least one, such as ivw")
-    given = dict(options or {})
-    unused = {key: given[key] for key in given if not any(key in m.options for m in chosen)}
-    own = [
-        checked_options(m, {k: given[k] for k in given if k in m.options} | unused) for m in chosen
-    ]
+    own = options_for_each(chosen, options or {})
     source = Path(data).expanduser() if isinstance(data, str) else data
     held = read_data(source, background=background, p_threshold=p_threshold)
-    # Standard output is the table's alone, whatever a plugin prints.
-    with redirect_stdout(sys.stderr):
-        fits = [
-            _fit(method, held, chosen, seed) for method, chosen in zip(chosen, own, strict=True)
-        ]
-    rows = arranged(rows_of(fits).to_pandas().drop(columns="row"))
-    return rows.drop(columns=[name for name in DROPPED_IF_EMPTY if rows[name].isna().all()])
+    return as_table(
+        [fitted(method, held.view, its, seed) for method, its in zip(chosen, own, strict=True)]
+    )
 
 
-def _fit(method: Method, data: Data, options: Mapping[str, Any], seed: int) -> dict[str, Any]:
+def fitted(
+    method: Method,
+    view_of: Callable[[type[View]], View],
+    options: Mapping[str, Any],
+    seed: int,
+    truth: Truth | None = None,
+) -> dict[str, Any]:
+    """The columns of one fit, done in this process."""
     try:
-        view = data.view(method.view)
+        view = view_of(method.view)
     except Skip as reason:
         return {"method": method.name} | fitting.skipped(reason)
     clock = Clock()
     with clock.running():
-        outcome = fitting.fit(method, view, options, seed)
+        outcome = fitting.fit(method, view, options, seed, truth)
     return {"method": method.name} | view.answer_labels | outcome | {"seconds": clock.seconds}
+
+
+def as_table(fits: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """The fits, with the columns of a run's results that apply."""
+    rows = arranged(rows_of(fits).to_pandas().drop(columns="row"))
+    return rows.drop(columns=[name for name in DROPPED_IF_EMPTY if rows[name].isna().all()])

@@ -1,12 +1,11 @@
 """`simkit list`: what can be named."""
 
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
 
-from simkit.plugins.catalog import Catalog
+from simkit.plugins.catalog import Catalog, Plugins
 from simkit.support.discovery import bundled
 from simkit.support.errors import InputError, unknown
 from simkit.support.yaml_files import read_yaml
@@ -14,7 +13,7 @@ from simkit.support.yaml_files import read_yaml
 Rows = Iterator[dict[str, Any]]
 
 
-def listing(kind: str, *, plugins: Sequence[str | Path] = ()) -> pd.DataFrame:
+def listing(kind: str, *, plugins: Plugins = ()) -> pd.DataFrame:
     """A row for each of the scenarios, designs, methods, metrics or figures that can be named."""
     if kind not in KINDS:
         raise InputError(unknown("kind", kind, KINDS))
@@ -33,7 +32,7 @@ def _scenarios(_: Catalog) -> Rows:
 
 
 def _designs(catalog: Catalog) -> Rows:
-    for name, item in catalog.items["design"].items():
+    for name, item in catalog.complete().items["design"].items():
         fields = item.value.model_fields.items()
         yield {
             "name": name,
@@ -46,7 +45,7 @@ def _designs(catalog: Catalog) -> Rows:
 
 
 def _methods(catalog: Catalog) -> Rows:
-    for name, item in sorted(catalog.items["method"].items()):
+    for name, item in sorted(catalog.complete().items["method"].items()):
         options = item.value.options.items()
         yield {
             "name": name,
@@ -58,6 +57,9 @@ def _methods(catalog: Catalog) -> Rows:
             "source": item.source,
             "citation": item.value.citation,
         }
+    blank = dict.fromkeys(("view", "options", "source", "citation"), "")
+    for name, fault in catalog.broken.items():
+        yield {"name": name, "description": f"cannot be used: {fault}"} | blank
 
 
 def _metrics(catalog: Catalog) -> Rows:
