@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from simkit.scenario.overrides import Overrides
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="Output folder: new, empty or a run's.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="Workers. [default: one for each core]")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Workers. [default: as cores and memory allow]")
+]
 Replicates = Annotated[int | None, Option(metavar="N", help="Replicates of each setting.")]
 Methods = Annotated[
     str | None, Option(metavar="A,B", help="Replace the methods, by label or registered name.")
@@ -29,7 +31,9 @@ Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE", help="A file of methods, designs or metrics."),
 ]
-Runner = Annotated[str, Option(metavar="NAME|FILE", help="Where the work runs.")]
+Runner = Annotated[
+    str, Option(metavar="NAME|FILE", help="local, dask, slurm, or a profile like them.")
+]
 Shard = Annotated[
     str | None, Option(metavar="I/N", help="Do part I of N (from 1); a plain run then collects.")
 ]

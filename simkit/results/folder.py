@@ -1,6 +1,7 @@
 """A run's folder: claiming it, writing its tables, and opening it again."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from simkit.support.yaml_files import write_yaml
 
 STORE = "store"
 MARK = "simkit-store"
+MANIFEST = "manifest.json"
 RESOLVED = "resolved-scenario.yaml"
 TABLES = ("results", "summary")
 
@@ -23,15 +25,18 @@ TABLES = ("results", "summary")
 def store_of(folder: Path) -> Path:
     """The store of an output folder, which must be new, empty or simkit's own."""
     store = folder / STORE
+    if files := [each for each in (folder, *folder.parents) if each.is_file()]:
+        raise InputError(f"--out {folder}: {files[0]} is a file. Choose a new or empty folder")
     # A run that was killed at its start may have got as far as an empty store.
-    occupied = folder.is_file() or any(path != store for path in folder.rglob("*"))
-    if occupied and not (store / MARK).is_dir():
+    occupied = any(path != store for path in folder.rglob("*"))
+    described = _check_version(folder)
+    # A finished run's store may have been deleted, to save space.
+    finished = described is not None and (folder / RESOLVED).is_file()
+    if occupied and not (finished or (store / MARK).is_dir()):
         raise InputError(
             f"--out {folder} holds something that is not a simkit run, and is left as it is. "
             "Choose a new or empty folder"
         )
-    if (folder / "manifest.json").is_file():
-        _check_version(folder)
     return store
 
 
@@ -40,14 +45,20 @@ def claim(store: Path) -> None:
 
 
 def write_run(run: Run) -> None:
-    for name in TABLES:
-        with whole_file(run.folder / f"{name}.parquet") as draft:
-            getattr(run, name).to_parquet(draft, index=False, write_page_checksum=True)
-        write_csv(getattr(run, name), run.folder / f"{name}.csv")
-    with whole_file(run.folder / RESOLVED) as draft:
-        write_yaml(run.manifest.scenario, draft)
-    with whole_file(run.folder / "manifest.json") as draft:
-        draft.write_text(run.manifest.model_dump_json(indent=2), encoding="utf-8")
+    """Replace a folder's tables together: it never opens as a mixture of two runs."""
+    with ExitStack() as stack:
+
+        def draft(name: str) -> Path:
+            return stack.enter_context(whole_file(run.folder / name))
+
+        # Drafts take their places in reverse, so the manifest comes back last.
+        draft(MANIFEST).write_text(run.manifest.model_dump_json(indent=2), encoding="utf-8")
+        write_yaml(run.manifest.scenario, draft(RESOLVED))
+        for name in TABLES:
+            table = getattr(run, name)
+            table.to_parquet(draft(f"{name}.parquet"), index=False, write_page_checksum=True)
+            write_csv(table, draft(f"{name}.csv"))
+        (run.folder / MANIFEST).unlink(missing_ok=True)
 
 
 def load(folder: str | Path) -> Run:
@@ -64,7 +75,7 @@ def load(folder: str | Path) -> Run:
     for path in (folder / f"{name}.parquet" for name in TABLES):
         try:
             tables.append(pd.read_parquet(path, page_checksum_verification=True))
-        except (OSError, pa.ArrowException):
+        except (OSError, ValueError, pa.ArrowException):
             raise InputError(
                 f"{path} is missing or damaged. Mend it with: {manifest.command}"
             ) from None
@@ -72,7 +83,7 @@ def load(folder: str | Path) -> Run:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / "manifest.json"
+    path = folder / MANIFEST
     if (content := _check_version(folder)) is None:
         raise InputError(f"{path} is missing or damaged. Run the scenario again to finish it")
     return checked(Manifest, content, where=str(path))
@@ -80,7 +91,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _check_version(folder: Path) -> object:
     try:
-        content = json.loads((folder / "manifest.json").read_bytes())
+        content = json.loads((folder / MANIFEST).read_bytes())
         version = int(content["format_version"])
     except (OSError, ValueError, KeyError, TypeError):
         return None

@@ -1,12 +1,18 @@
 """What is handed to a worker."""
 
+import pickle
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from simkit.engines.contract import Cell, Engine
 from simkit.plugins.files import PluginFile
 from simkit.runner.study import Entry
+from simkit.runner.supervisor import FitId, Parcel
+from simkit.support.files import cache_folder
 from simkit.support.seeds import seed_for
 
 
@@ -33,12 +39,11 @@ class Batch:
     store: Path
     timeout_s: float
     plugins: list[PluginFile]
+    fingerprints: dict[str, str]
+    """Of the files that each task's key was made from."""
 
-    def __len__(self) -> int:
-        return sum(len(task.fits) for task in self.tasks)
-
-    def only(self, wanted: set[tuple[str, int]]) -> "Batch":
-        """The same batch, with just the fits of these keys and replicates."""
+    def only(self, wanted: set[FitId]) -> "Batch":
+        """The same batch, with just these fits."""
         tasks = [
             replace(
                 task,
@@ -47,3 +52,13 @@ class Batch:
             for task in self.tasks
         ]
         return replace(self, tasks=[task for task in tasks if task.fits])
+
+    def parcel(self) -> Parcel:
+        methods = {
+            (key, task.cell.replicate): entry.method.name
+            for task in self.tasks
+            for key, entry in task.fits.items()
+        }
+        # The plugins must be loaded before what they define can be unpickled.
+        content = sys.path, cache_folder(), self.plugins, cloudpickle.dumps(self)
+        return Parcel(self.store, self.timeout_s, methods, pickle.dumps(content))

@@ -1,19 +1,25 @@
 """From the store to a study's tables."""
 
+import json
 import platform
 import shlex
+from contextlib import suppress
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from simkit.results.folder import RESOLVED
+from simkit.results.folder import RESOLVED, STORE
 from simkit.results.manifest import Manifest, MethodRecord, SettingRecord
 from simkit.results.run import Run
 from simkit.results.store import FitStore
 from simkit.results.table import arranged
 from simkit.runner.study import Entry, Study
 from simkit.scoring.summary import summarise
+from simkit.support.errors import RunError
+from simkit.support.files import whole_file
 from simkit.support.seeds import digest
 
 PACKAGES = ("mr-simkit", "numpy", "scipy", "numba", "pandas", "msprime", "bed-reader")
@@ -21,32 +27,31 @@ PACKAGES = ("mr-simkit", "numpy", "scipy", "numba", "pandas", "msprime", "bed-re
 
 def collect(study: Study, store: FitStore, manifest: Manifest, folder: Path) -> Run:
     """The study's results, by setting, replicate and method, and their scores."""
-    fits = pd.DataFrame(
+    settings = pd.DataFrame(
+        {"setting": [record.name for record in manifest.settings]}
+        | {name: _column([s.parameters[name] for s in manifest.settings]) for name in study.varied}
+    )
+    methods = pd.DataFrame(
         {
-            "key": setting.fit_key(entry),
-            "setting": setting.name,
-            **{name: _cell(record.parameters[name]) for name in study.varied},
             "method": entry.label,
             "method_name": entry.method.name,
             "oracle": entry.method.oracle,
             "estimand": entry.method.estimand,
             "one_sided": entry.method.one_sided,
-            "_place": (place, turn),
-            "_replicates": setting.replicates,
         }
-        for place, (setting, record) in enumerate(
-            zip(study.settings, manifest.settings, strict=True)
-        )
-        for turn, entry in enumerate(study.entries)
+        for entry in study.entries
     )
-    fits[["_setting", "_method"]] = fits.pop("_place").tolist()
-    rows = fits.merge(store.rows(set(fits["key"])), on="key", suffixes=("", "_realised"))
-    rows = rows[rows["replicate"] < rows["_replicates"]]
+    fits = settings.reset_index(names="_setting").merge(
+        methods.reset_index(names="_method"), how="cross"
+    )
+    keys = [(s.fit_key(entry), s.replicates) for s in study.settings for entry in study.entries]
+    fits["key"] = [key for key, _ in keys]
+    stored = store.rows(dict(keys))
+    if lost := sum(dict(keys).values()) - (len(stored) and (stored["row"] == 0).sum()):
+        raise RunError(f"{lost:,} fits have gone from {store.folder}. Run the command again")
+    rows = fits.merge(stored, on="key", suffixes=("", "_realised"))
     rows = rows.sort_values(["_setting", "replicate", "_method", "row"])
-    rows = rows.drop(columns=["key", "row", "_setting", "_method", "_replicates"])
-    results = arranged(
-        rows.dropna(axis="columns", how="all").assign(**rows[study.varied]), study.varied
-    )
+    results = arranged(rows.drop(columns=["key", "row", "_setting", "_method"]), study.varied)
     summary = summarise(results, manifest, study.catalog.added("metric"))
     return Run(folder, manifest, results, summary)
 
@@ -60,10 +65,6 @@ def manifest_of(study: Study, out: Path) -> Manifest:
         null_name = None if null is None else named.get(digest(null.model_dump()))
         parameters = setting.design.model_dump(mode="json")
         settings.append(SettingRecord(name=setting.name, parameters=parameters, null=null_name))
-    # An unstated selection must stay so, or it would override each method's own.
-    stated = scenario.model_dump(
-        mode="json", include={"instruments", "methods"}, exclude_unset=True
-    )
     again = shlex.join(["simkit", "run", str(out / RESOLVED)])
     return Manifest(
         name=study.name,
@@ -75,13 +76,26 @@ def manifest_of(study: Study, out: Path) -> Manifest:
         varied=study.varied,
         settings=settings,
         methods=[_record(entry) for entry in study.entries],
-        panel=study.engine.describe() | {"fingerprint": study.engine.fingerprint(first.design)},
-        scenario=scenario.model_dump(mode="json", exclude={"instruments"}, exclude_none=True)
-        | stated,
+        panel=panel_record(study, out / STORE),
+        scenario=_resolved(study),
         command=f"{study.command or again} --out {shlex.quote(str(out))}",
         versions={"python": platform.python_version(), "platform": platform.platform()}
         | {name: version(name) for name in PACKAGES},
     )
+
+
+def panel_record(study: Study, store: Path) -> dict[str, Any]:
+    """The panel's description. The store keeps it, so stored fits are collected with no panel."""
+    fingerprint = study.engine.fingerprint(study.settings[0].design)
+    path = (
+        store / "panels" / f"{digest(study.engine.name, fingerprint, study.engine.genotypes)}.json"
+    )
+    with suppress(OSError, ValueError):
+        return json.loads(path.read_bytes())
+    record = study.engine.describe() | {"fingerprint": fingerprint}
+    with whole_file(path) as draft:
+        draft.write_text(json.dumps(record))
+    return record
 
 
 def _record(entry: Entry) -> MethodRecord:
@@ -100,5 +114,30 @@ def _record(entry: Entry) -> MethodRecord:
     )
 
 
-def _cell(value: object) -> object:
-    return str(value) if isinstance(value, list | dict) else value
+def _resolved(study: Study) -> dict[str, Any]:
+    """The scenario as a file that makes the same study from any folder."""
+    scenario = study.scenario
+    resolved = scenario.model_dump(mode="json", exclude={"instruments"}, exclude_none=True)
+    # An unstated selection must stay so, or it would override each method's own.
+    resolved |= scenario.model_dump(
+        mode="json", include={"instruments", "methods"}, exclude_unset=True
+    )
+    # The designs hold the same values, but with paths that do not depend on the scenario's place.
+    rows = [row or {} for row in resolved["settings"].values()] or [{}]
+    places = product(rows, *(range(len(values)) for values in scenario.grid.values()))
+    for setting, (row, *point) in zip(study.settings, places, strict=True):
+        values = setting.design.model_dump(mode="json", exclude_unset=True)
+        for key, at in zip(scenario.grid, point, strict=True):
+            resolved["grid"][key][at] = values.pop(key, resolved["grid"][key][at])
+        for key, value in values.items():
+            if key in (holder := row if key in row else resolved["parameters"]):
+                holder[key] = value
+    return resolved
+
+
+def _column(values: list[Any]) -> list[Any]:
+    """A varied parameter's values, as text unless all are numbers or all are flags."""
+    kinds = {type(value) for value in values if value is not None}
+    if kinds <= {int, float} or kinds == {bool}:
+        return values
+    return [None if value is None else str(value) for value in values]

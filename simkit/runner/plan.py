@@ -1,15 +1,18 @@
 """Which fits are not yet stored, and how they are cut into batches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from simkit.designs.contract import Design
 from simkit.engines.contract import Cell, Engine
 from simkit.results.store import FitStore
 from simkit.runner.batch import Batch, Task
-from simkit.runner.study import Study
+from simkit.runner.study import Entry, Setting, Study
 from simkit.support.errors import InputError
 
 MAX_FITS = 20_000_000
@@ -32,25 +35,38 @@ class Shard:
 
 @dataclass
 class Plan:
+    """The fits of some studies, or of one shard of them, and those that are still to do."""
+
     studies: Sequence[Study]
+    collected: bool = True
+    """Whether it is the whole run, and so ends in tables."""
     n_fits: int = 0
     n_stored: int = 0
-    tasks: dict[Engine[Any], list[Task]] = field(default_factory=dict)
+    tasks: dict[Engine[Any], list[Task]] = field(default_factory=dict, repr=False)
 
-    def batches(self, store: Path, jobs: int) -> list[Batch]:
+    def designs(self, engine: Engine[Any]) -> list[Design]:
+        """The settings that have work left."""
+        return list({task.key: task.cell.design for task in self.tasks[engine]}.values())
+
+    def batches(self, store: Path, jobs: int) -> Iterator[Batch]:
         plugins = list({file: None for study in self.studies for file in study.catalog.files})
         timeout_s = _timeout(self.studies)
-        batches = []
         for engine, tasks in self.tasks.items():
-            size = min(
-                map(engine.batch_size, {task.key: task.cell.design for task in tasks}.values())
-            )
+            size = min(map(engine.batch_size, self.designs(engine)))
             # A multiple of the workers, so that none stands idle at the end.
             count = min(len(tasks), jobs * math.ceil(len(tasks) / size / jobs))
             for part in range(count):
                 some = tasks[part * len(tasks) // count : (part + 1) * len(tasks) // count]
-                batches.append(Batch(engine, some, store, timeout_s, plugins))
-        return batches
+                fingerprints = {task.key: self.fingerprints[task.key] for task in some}
+                yield Batch(engine, some, store, timeout_s, plugins, fingerprints)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return {
+            s.key: study.engine.fingerprint(s.design)
+            for study in self.studies
+            for s in study.settings
+        }
 
 
 def plan(studies: Sequence[Study], store: FitStore, shard: Shard) -> Plan:
@@ -61,33 +77,30 @@ def plan(studies: Sequence[Study], store: FitStore, shard: Shard) -> Plan:
             f"{asked:,} fits are over the limit of {MAX_FITS:,} for one run. "
             "Lower replicates, or split the grid"
         )
-    wanted = [
-        (study, setting, {setting.fit_key(entry): entry for entry in study.entries})
-        for study in studies
-        for setting in study.settings
-    ]
-    finished = store.finished({key for *_, fits in wanted for key in fits}, _timeout(studies))
-    engines = {engine: engine for engine in (study.engine for study in studies)}
-    cells: dict[tuple[int, str], tuple[Engine[Any], Task]] = {}
-    for study, setting, fits in wanted:
-        for replicate in range(setting.replicates):
-            if (replicate, setting.key) not in cells:
-                task = Task(Cell(setting.design, replicate, study.scenario.seed), setting.key, {})
-                cells[replicate, setting.key] = engines[study.engine], task
-            cells[replicate, setting.key][1].fits.update(fits)
+    wanted: dict[str, int] = {}
+    settings: dict[str, tuple[Study, Setting, dict[str, Entry]]] = {}
+    for study in studies:
+        for setting in study.settings:
+            fits = {setting.fit_key(entry): entry for entry in study.entries}
+            settings.setdefault(setting.key, (study, setting, {}))[2].update(fits)
+            wanted |= {key: max(wanted.get(key, 0), setting.replicates) for key in fits}
+    finished = store.finished(wanted, _timeout(studies))
 
-    # A replicate's settings stand together, since they share draws, and so products.
-    ordered = sorted(cells.values(), key=lambda cell: cell[1].cell.replicate)
-    first, last = (len(ordered) * n // shard.count for n in (shard.number - 1, shard.number))
-    result = Plan(studies)
-    for engine, task in ordered[first:last]:
-        stored = [key for key in task.fits if task.cell.replicate in finished.get(key, ())]
-        result.n_fits += len(task.fits)
-        result.n_stored += len(stored)
-        for key in stored:
-            del task.fits[key]
-        if task.fits:
-            result.tasks.setdefault(engine, []).append(task)
+    # A replicate's settings stand together, since they share draws, and so products. A shard is
+    # a run of these cells, stored or not, so shards that start at different times still agree.
+    counts = {name: max(map(wanted.__getitem__, each[2])) for name, each in settings.items()}
+    cells = ((r, name) for r in range(max(counts.values())) for name in counts if r < counts[name])
+    ends = (sum(counts.values()) * n // shard.count for n in (shard.number - 1, shard.number))
+    result = Plan(studies, collected=shard.count == 1)
+    for replicate, name in islice(cells, *ends):
+        study, setting, fits = settings[name]
+        keys = [key for key in fits if replicate < wanted[key]]
+        missing = {key: fits[key] for key in keys if replicate not in finished.get(key, ())}
+        result.n_fits += len(keys)
+        result.n_stored += len(keys) - len(missing)
+        if missing:
+            cell = Cell(setting.design, replicate, study.scenario.seed)
+            result.tasks.setdefault(study.engine, []).append(Task(cell, name, missing))
     return result
 
 

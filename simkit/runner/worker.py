@@ -20,9 +20,13 @@ from simkit.runner.batch import Batch, Task
 from simkit.runner.clock import Clock
 from simkit.runner.fitting import fit, skipped
 from simkit.runner.study import Entry
-from simkit.support.errors import InputError, Skip
+from simkit.runner.supervisor import FitId
+from simkit.support.errors import InputError, RunError, Skip
 from simkit.support.selection import Selection
 from simkit.views import Instruments, View
+
+IDLE_S = 900
+"""A worker that is given nothing for so long ends: on a cluster, its run may have been killed."""
 
 
 class Simulation:
@@ -36,9 +40,18 @@ class Simulation:
         with self.clock.paused():
             if self.waiting is None:
                 rest = self.batch.tasks[self.batch.tasks.index(task) :]
+                self._check_inputs(rest)
                 made = self.batch.engine.simulate([each.cell for each in rest])
                 self.waiting = zip(rest, made, strict=True)
             return next(replicate for each, replicate in self.waiting if each is task)
+
+    def _check_inputs(self, tasks: list[Task]) -> None:
+        for key, design in {task.key: task.cell.design for task in tasks}.items():
+            if self.batch.engine.fingerprint(design) != self.batch.fingerprints[key]:
+                raise RunError(
+                    "the genotypes, the GWAS files or simkit itself changed during the run, or "
+                    "differ between nodes. Run the command again"
+                )
 
 
 class CellData:
@@ -93,12 +106,12 @@ def work(batch: Batch, clock: Clock, send: Callable[[tuple[str, Any]], None]) ->
 
 def serve(channel: Connection, last_words: int) -> None:
     """Take batches until the supervisor is gone."""
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[bytes, set[FitId]]] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                requests.put(channel.recv_bytes())
+                requests.put(channel.recv())
         finally:
             os.killpg(0, signal.SIGKILL)
 
@@ -106,22 +119,30 @@ def serve(channel: Connection, last_words: int) -> None:
     faulthandler.enable(last_words, all_threads=False)
     clock = Clock(last_words)
     while True:
+        content, wanted = requests.get(timeout=IDLE_S)
         try:
-            path, plugins, pickled = pickle.loads(requests.get())
-            sys.path += [folder for folder in path if folder not in sys.path]
-            for plugin in plugins:
-                plugin.load()
-            work(pickle.loads(pickled), clock, channel.send)
+            work(_unpacked(content).only(wanted), clock, channel.send)
             channel.send(("done", None))
-        except (InputError, OSError) as error:
+        except (InputError, RunError, OSError) as error:
             channel.send(("error", error))
         except Exception:
-            channel.send(("error", RuntimeError(f"in a worker:\n{traceback.format_exc()}")))
+            channel.send(("error", RunError(f"making the data failed:\n{traceback.format_exc()}")))
         gc.collect()
+
+
+def _unpacked(content: bytes) -> Batch:
+    path, cache, plugins, batch = pickle.loads(content)
+    sys.path += [folder for folder in path if folder not in sys.path]
+    os.environ["SIMKIT_CACHE"] = str(cache)
+    for plugin in plugins:
+        plugin.load()
+    return pickle.loads(batch)
 
 
 if __name__ == "__main__":
     # What plugins print goes nowhere; standard error stays with the supervisor until now.
     errors = os.dup(2)
     os.dup2(1, 2)
+    # A program that a plugin starts must not hold the channel open.
+    os.set_inheritable(int(sys.argv[1]), False)
     serve(Connection(int(sys.argv[1])), errors)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from simkit.scenario.genotypes import Genotypes
+from simkit.support.errors import InputError
 from simkit.support.models import Model, UserPath
 from simkit.support.selection import Selection
 
@@ -36,7 +37,11 @@ class MethodEntry(Model):
         own = {key: value for key, value in given.items() if key in cls.model_fields}
         inline = {key: value for key, value in given.items() if key not in own}
         options = own.get("options") or {}
-        return own | {"options": inline | options} if isinstance(options, dict) else own
+        if not isinstance(options, dict):
+            return own
+        if twice := [key for key in inline if key in options]:
+            raise InputError(f"{twice[0]} is given both in options and beside them; keep one")
+        return own | {"options": inline | options}
 
     @property
     def shown(self) -> str:
@@ -64,7 +69,9 @@ class Scenario(Model):
     """The design's parameters that all settings share."""
     grid: dict[str, Annotated[list[Any], Listed, Field(min_length=1)]] = {}
     """Values to sweep; every combination is a setting."""
-    settings: dict[Annotated[str, Field(coerce_numbers_to_str=True)], Parameters | None] = {}
+    settings: dict[
+        Annotated[str, Field(coerce_numbers_to_str=True, min_length=1)], Parameters | None
+    ] = {}
     """Named sets of parameters. With a `grid` as well, each is crossed with it."""
     instruments: Selection = Selection()
     """Overrides each method's own selection of instruments."""
@@ -79,6 +86,11 @@ class Scenario(Model):
     def tidied(cls, given: Any) -> Any:
         # A key with nothing after it means its default.
         return {key: value for key, value in given.items() if value is not None}
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _from_line(cls, given: Any) -> Any:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
 
     @field_validator("settings", mode="before")
     @classmethod
@@ -100,6 +112,8 @@ class Scenario(Model):
                 raise ValueError(f"grid.{key}: a value is listed twice; remove one")
             if any(key in (row or {}) for row in [self.parameters, *self.settings.values()]):
                 raise ValueError(f"grid.{key}: it is set in parameters or settings too; keep one")
+        if len(self.expanded()) < count:
+            raise ValueError("settings: two would get the same name; rename one")
         labels = [entry.shown for entry in self.methods]
         if twice := [label for label in labels if labels.count(label) > 1]:
             raise ValueError(f"methods: {twice[0]!r} is listed twice; give each its own label")

@@ -1,8 +1,9 @@
 """Changing a scenario from the command line or from Python, before it is checked."""
 
+import json
+import re
 import shlex
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ class Overrides:
     """Files whose methods join the list, unless `methods` is given."""
 
     def applied_to(self, original: Mapping[str, Any]) -> dict[str, Any]:
-        scenario = deepcopy(dict(original))
+        scenario = _copied(original)
         changes = {"genotypes": self.genotypes, "replicates": self.replicates}
         for key, value in (changes | dict(self.set)).items():
             if value is not None or key in self.set:
@@ -51,7 +52,7 @@ class Overrides:
             words += ["--methods", ",".join(names)]
         changes = {"genotypes": self.genotypes} if self.genotypes else {}
         for key, value in (changes | dict(self.set)).items():
-            words += ["--set", f"{key}={_plain(value, key)}"]
+            words += ["--set", f"{key}={_as_yaml(_plain(value, key))}"]
         for plugin in self.plugins:
             words += ["--plugin", str(plugin)]
         return shlex.join(words)
@@ -64,9 +65,27 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not (key and equals and text):
             raise InputError(f"--set {assignment}: write KEY=VALUE, such as r_g=0.2")
+        if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
+            raise InputError(
+                f"--set {assignment}: write {text.replace(',', '')} for one number, "
+                f"or [{text}] for a sweep"
+            )
         swept = "," in text and text[0] not in "[{'\"" and key not in ("description", "genotypes")
         values[key] = parse_yaml(f"[{text}]" if swept else text, where=f"--set {key}")
     return values
+
+
+def _copied(value: Any) -> Any:
+    """A copy in which no part is shared, as parts are that YAML gives by an alias."""
+    if isinstance(value, Mapping):
+        return {key: _copied(each) for key, each in value.items()}
+    return [_copied(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _as_yaml(value: Any) -> str:
+    text = json.dumps(value, default=str, ensure_ascii=False)
+    bare = re.fullmatch(r'"(?!true|false|null)[a-z/][\w/.-]*"', text, re.IGNORECASE)
+    return value if bare and isinstance(value, str) else text
 
 
 def _plain(value: Any, key: str) -> Any:
@@ -76,7 +95,13 @@ def _plain(value: Any, key: str) -> Any:
     in_files = key.removeprefix("genotypes.") in Genotypes.file_keys()
     if isinstance(value, str | Path) and (in_files or key == "genotypes") and value not in BUILT_IN:
         return str(Path(value).expanduser().absolute())
-    return np.asarray(value).tolist() if isinstance(value, np.ndarray | range | tuple) else value
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | range | tuple):
+        return [_plain(each, key) for each in value]
+    if key == "plugins" and isinstance(value, str | Path):
+        return str(Path(value).expanduser().absolute())
+    return _copied(value)
 
 
 def _assign(scenario: dict[str, Any], path: list[str], value: Any) -> None:
@@ -101,7 +126,8 @@ def _assign(scenario: dict[str, Any], path: list[str], value: Any) -> None:
 def _forget_parameter(scenario: dict[str, Any], name: str) -> None:
     settings = scenario.get("settings")
     rows = list(settings.values()) if isinstance(settings, dict) else settings
-    for row in [scenario.get("parameters"), scenario.get("grid"), *(rows or [])]:
+    rows = rows if isinstance(rows, list) else []
+    for row in [scenario.get("parameters"), scenario.get("grid"), *rows]:
         if isinstance(row, dict):
             row.pop(name, None)
 

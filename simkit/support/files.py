@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,23 +18,45 @@ from simkit.support.seeds import digest
 
 PACKAGE = Path(__file__).parents[1]
 CONTENTS = "contents.json"
+DRAFT = ".draft-"
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Give a draft to write, which takes the place of `path` only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{uuid.uuid4().hex}{path.suffix}")
+    draft = path.with_name(f"{DRAFT}{uuid.uuid4().hex}{path.suffix}")
     try:
-        yield draft
-        draft.replace(path)
+        with _naming(path):
+            yield draft
+            draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def sweep_drafts(folder: Path, *, older_than_s: float = 0) -> None:
+    """Remove the drafts that a killed process left. A young one may still have its writer."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        with suppress(OSError):
+            if not older_than_s or time.time() - draft.stat().st_mtime > older_than_s:
+                draft.unlink()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A write that fails, on a full disk say, does not tell which file it was for."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (error.filename is None or DRAFT in str(error.filename)):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
 
 
 def cache_folder() -> Path:
     """Where built panels and their LD live."""
-    return Path(os.environ.get("SIMKIT_CACHE") or user_cache_path("simkit")).absolute()
+    return Path(os.environ.get("SIMKIT_CACHE") or user_cache_path("simkit")).expanduser().absolute()
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -46,11 +69,15 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     if _intact(folder):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    with FileLock(f"{folder}.lock"), _naming(folder):
         if not _intact(folder):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            build(folder)
+            try:
+                build(folder)
+            except Exception:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
             sizes = {path.name: path.stat().st_size for path in folder.iterdir()}
             with whole_file(folder / CONTENTS) as draft:
                 draft.write_text(json.dumps(sizes))
@@ -79,7 +106,10 @@ def file_digest(path: Path) -> str:
         return read()
     # Unlike the time of modification, that of the last change cannot be set back.
     state = digest(path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    return (cached(f"digests/{state}", remember) / "digest").read_text()
+    with suppress(OSError):
+        return (cached(f"digests/{state}", remember) / "digest").read_text()
+    # The cache may be read-only, and yet hold all else that the run needs.
+    return read()
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -50,9 +50,17 @@ class Model(BaseModel):
         for key, value in given.items() if isinstance(given, Mapping) else ():
             if key not in cls.model_fields:
                 raise ValueError(unknown("key", key, cls.model_fields))
-            if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
+            if isinstance(value, bool) and _is_number(cls.model_fields[key].annotation):
                 raise ValueError(f"{key} should be a number; got {value}")
         return given
+
+
+def _is_number(annotation: Any) -> bool:
+    """Whether a field takes numbers and no flags; pydantic would read `true` as 1."""
+    kinds = get_args(annotation) or [annotation]
+    return bool not in kinds and any(
+        k in (int, float) or (get_args(k) and _is_number(k)) for k in kinds
+    )
 
 
 Checked = TypeVar("Checked", bound=BaseModel)

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pandas.api.types import is_object_dtype
+from pyarrow import csv
 
 from simkit.support.files import whole_file
 
@@ -25,5 +28,10 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    with whole_file(path) as draft:
-        as_text(table).to_csv(draft, index=False)
+    """Write through Arrow, which is some ten times faster than pandas."""
+    table = as_text(table)
+    mixed = {name: "string" for name, kind in table.dtypes.items() if is_object_dtype(kind)}
+    cells = pa.Table.from_pandas(table.astype(mixed), preserve_index=False)
+    with whole_file(path) as draft, draft.open("wb") as file:
+        table.head(0).to_csv(file, index=False, lineterminator="\n")
+        csv.write_csv(cells, file, csv.WriteOptions(include_header=False))

@@ -1,9 +1,10 @@
 """Reading users' YAML. It is YAML 1.2, in which 5e-8 is a number, and it runs no code."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
 from ruamel.yaml.composer import MaxDepthExceededError
 
 from simkit.support.errors import InputError
@@ -34,30 +35,40 @@ def parse_yaml(content: str | bytes, *, where: str) -> Any:
     loader = YAML(typ="safe", pure=True)
     loader.max_depth = MAX_DEPTH
     try:
-        parsed = loader.load(content)
+        # Merge keys are expanded as values are built, so the limits are checked before that.
+        node = loader.compose(content)
+        _check_expansion(node, where)
+        return node and loader.constructor.construct_document(node)
+    except InputError:
+        raise
     except MaxDepthExceededError:
         raise InputError(f"{where} nests deeper than the limit of {MAX_DEPTH} levels") from None
-    except (YAMLError, ValueError, TypeError) as error:
+    except Exception as error:
+        # A value that does not suit its tag, such as `!!bool maybe`, can raise anything.
         raise InputError(f"{where}{_describe(error)}") from None
-    _check_expansion(parsed, where)
-    return parsed
 
 
 def _describe(error: Exception) -> str:
     mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
     if mark is None:
-        return f": {str(error).splitlines()[0]}. Save it as UTF-8 YAML"
+        first_line = str(error).partition("\n")[0]
+        return f": {first_line}. Save it as plain YAML, in UTF-8"
     mend = "Indent with spaces, write 'key: value' once for each key, and start a title with #"
     return f", line {mark.line + 1}: {problem}. {mend}"
 
 
-def _check_expansion(parsed: Any, where: str) -> None:
+def _check_expansion(root: Node, where: str) -> None:
     """A few aliases can stand for billions of values, or for themselves."""
-    waiting, seen = [parsed], 0
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, dict | list):
-            waiting += value.values() if isinstance(value, dict) else value
-            seen += len(value)
+    level, seen = [root], 0
+    for _ in range(MAX_DEPTH + 1):
+        parents = [node for node in level if isinstance(node, MappingNode | SequenceNode)]
+        seen += sum(len(node.value) for node in parents)
         if seen > MAX_VALUES:
             raise InputError(f"{where} expands past the limit of {MAX_VALUES:,} values")
+        level = [
+            child
+            for node in parents
+            for child in (chain(*node.value) if isinstance(node, MappingNode) else node.value)
+        ]
+    if level:
+        raise MaxDepthExceededError

@@ -8,21 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from joblib import cpu_count
 from rich.console import Console
 
 from simkit.results.folder import claim, load, read_manifest, store_of, write_run
 from simkit.results.run import Run
 from simkit.results.store import FitStore
-from simkit.runner.collect import collect, manifest_of
+from simkit.runner.capacity import checked_jobs
+from simkit.runner.collect import collect, manifest_of, panel_record
 from simkit.runner.execute import execute
 from simkit.runner.plan import Plan, Shard, plan
+from simkit.runner.profile import MAX_JOBS, load_profile
 from simkit.runner.study import Study, load_study
 from simkit.scenario.overrides import Overrides
 from simkit.support.errors import InputError
-from simkit.support.files import source_digest, whole_file
+from simkit.support.files import source_digest, sweep_drafts, whole_file
 from simkit.support.seeds import digest
 from simkit.support.spreadsheet import write_csv
+
+WRITTEN = (".parquet", ".csv", ".json", ".yaml", ".html", ".png", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def run(
     out
         The run's folder: new, empty or an earlier run's. By default ``runs/NAME``.
     jobs
-        Workers; by default one for each core. Results do not depend on it.
+        Workers; by default one for each core, if memory allows. Results do not depend on it.
     replicates, genotypes
         Replace the scenario's own.
     methods
@@ -103,16 +106,19 @@ def run(
 
 def compute(studies: Sequence[Study], out: Path, execution: Execution) -> tuple[Plan, FitStore]:
     """Store the missing fits of all the studies in `out`. Those that they share are done once."""
-    if execution.jobs is not None and not 1 <= execution.jobs <= 10_000:
-        raise InputError(f"--jobs must be from 1 to 10,000; got {execution.jobs}")
+    if execution.jobs is not None and not 1 <= execution.jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS:,}; got {execution.jobs}")
+    profile, shard = load_profile(execution.runner), Shard.parse(execution.shard)
     folder = store_of(out).absolute()
     store = FitStore(folder)
-    planned = plan(studies, store, Shard.parse(execution.shard))
+    planned = plan(studies, store, shard)
     _spare_other_study(studies, planned, out, folder)
     if not execution.dry_run:
+        jobs = checked_jobs(planned, profile, execution.jobs, folder)
         claim(folder)
-        console = Console(stderr=True, quiet=not execution.progress)
-        execute(planned, folder, jobs=execution.jobs or cpu_count(), console=console)
+        execute(planned, folder, profile, jobs, Console(stderr=True, quiet=not execution.progress))
+        for study in studies if planned.tasks else ():
+            panel_record(study, folder)
     return planned, store
 
 
@@ -132,6 +138,7 @@ def publish(study: Study, store: FitStore, folder: Path, out: Path, *, report: b
             if json.loads(receipt.read_bytes()) == [state, _sizes(folder)]:
                 return load(folder)
         receipt.unlink(missing_ok=True)
+        _sweep(folder, store.folder.parent)
         finished = collect(study, store, manifest, folder)
         write_run(finished)
         selections = list(dict.fromkeys(entry.selection for entry in study.entries))
@@ -155,8 +162,18 @@ def run_studies(studies: Sequence[Study], out: Path, execution: Execution) -> li
     return [publish(s, store, out / "scenarios" / s.name, out, report=False) for s in studies]
 
 
+def _sweep(folder: Path, store: Path) -> None:
+    # Only the holder of the lock writes tables and figures, but any run may be adding to the store.
+    for published in folder, folder / "figures":
+        sweep_drafts(published)
+    for shared in *store.iterdir(), *store.glob("instruments/*"):
+        sweep_drafts(shared, older_than_s=600)
+
+
 def _sizes(folder: Path) -> dict[str, int]:
+    # Logs may be growing beside the tables, and are none of ours.
     paths = [*folder.glob("[!.]*.*"), *folder.glob("figures/[!.]*")]
+    paths = [path for path in paths if path.suffix in WRITTEN and path.is_file()]
     return {str(path.relative_to(folder)): path.stat().st_size for path in paths}
 
 
