@@ -69,17 +69,24 @@ class Environment(Design):
         second = stream("outcome noise").standard_normal(len(population))
         x, y = correlated(first, second, self.r_e)
         if score is not None:
-            # The exposure's covariance with the outcome stays constant, as GENIUS assumes; the
-            # confounding of the outcome grows with its variance, as MiSTERI assumes.
-            wide = _relative_variance(score, self.heteroscedasticity_exposure)
-            x = self.r_e * y + np.sqrt(wide) * (x - self.r_e * y)
-            wide = _relative_variance(score, self.heteroscedasticity_outcome)
-            y = wide * self.r_e * x + np.sqrt(wide) * (y - self.r_e * x)
+            x, y = self._spread(x, y, score)
         values = np.sqrt(self.noise_variances)[:, None] * [x, y]
         if self.population_sd.any():
             means = stream("population means").standard_normal(population.max() + 1)[population]
             values += np.outer(self.population_sd, (means - means.mean()) / means.std())
         return values
+
+    def _spread(self, x: Floats, y: Floats, score: Floats) -> tuple[Floats, Floats]:
+        # GENIUS's model: the exposure's variance changes, and its covariance with the outcome stays.
+        wide = _relative_variance(score, self.heteroscedasticity_exposure)
+        x = self.r_e * y + np.sqrt(wide) * (x - self.r_e * y)
+        # MiSTERI's: the outcome's confounding is its variance times the whole exposure. What of
+        # that is linear in the genotypes is taken out, as it would be a direct effect.
+        wide = _relative_variance(score, self.heteroscedasticity_outcome)
+        line = np.column_stack([np.ones(len(score)), score])
+        curve = wide * score - line @ np.linalg.lstsq(line, wide * score)[0]
+        confounding = self.r_e * (wide * x + curve / np.sqrt(self.noise_variances[0]))
+        return x, confounding + np.sqrt(wide) * (y - self.r_e * x)
 
 
 def _relative_variance(score: Floats, slope: float) -> Floats:

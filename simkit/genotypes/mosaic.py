@@ -15,7 +15,7 @@ from simkit.support.seeds import stream
 
 
 def write_mosaics(prefix: Path, donors: Panel, people: pd.DataFrame) -> None:
-    """In each segment of 0.5 to 1 Mb, each new person copies a donor of their own population.
+    """In each segment of 0.25 to 1 Mb, each new person copies a donor of their own population.
 
     Whole genotypes are copied, so no phase is needed. LD within a segment is the donors' own,
     and segments are independent.
@@ -27,7 +27,7 @@ def write_mosaics(prefix: Path, donors: Panel, people: pd.DataFrame) -> None:
 
 def _calls(donors: Panel, population: Integers) -> Iterator[Calls]:
     def candidates(start: int) -> tuple[int, int]:
-        reach = donors.coordinate[start] + np.array([WINDOW // 2, WINDOW])
+        reach = donors.coordinate[start] + np.array([WINDOW // 4, WINDOW])
         return tuple(np.searchsorted(donors.coordinate, reach, "right").tolist())
 
     by_population = np.argsort(donors.population, kind="stable")

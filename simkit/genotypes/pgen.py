@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.genotypes.fileset import MISSING, Calls, Fileset
+from simkit.genotypes.fileset import BIM, MISSING, Calls, Fileset
 from simkit.support.arrays import Integers
 from simkit.support.errors import InputError
 from simkit.support.tables import open_table
@@ -26,10 +26,16 @@ class PgenFileset(Fileset):
 
     @cached_property
     def variants(self) -> pd.DataFrame:
-        names = {"CHROM": "chromosome", "ID": "snp", "ALT": "allele_1", "REF": "allele_2"}
-        rows = open_table(self.files[1], marks=list(names)).read(numbers=["POS"], text=list(names))
-        texts = rows[list(names)].fillna(".").astype(object).rename(columns=names)
-        return texts.assign(cm=0.0, position=rows["POS"].astype("int64")).reset_index(drop=True)
+        pvar = self._opened("PvarReader", bytes(self.files[1]))
+
+        def row(at: int) -> tuple[Any, ...]:
+            ref, *alt = (
+                pvar.get_allele_code(at, n).decode() for n in range(pvar.get_allele_ct(at))
+            )
+            chromosome, snp = pvar.get_variant_chrom(at).decode(), pvar.get_variant_id(at).decode()
+            return chromosome, snp, 0.0, pvar.get_variant_pos(at), ",".join(alt), ref
+
+        return pd.DataFrame(map(row, range(pvar.get_variant_ct())), columns=BIM)
 
     @cached_property
     def people(self) -> pd.DataFrame:
@@ -39,6 +45,9 @@ class PgenFileset(Fileset):
 
     @cached_property
     def _reader(self) -> Any:
+        return self._opened("PgenReader", bytes(self.files[0]), self.n_people, self.n_snps)
+
+    def _opened(self, reader: str, *arguments: object) -> Any:
         try:
             import pgenlib
         except ImportError:
@@ -47,7 +56,7 @@ class PgenFileset(Fileset):
                 f"plink2 --pfile {self.prefix} --max-alleles 2 --make-bed"
             ) from None
         try:
-            return pgenlib.PgenReader(bytes(self.files[0]), self.n_people, self.n_snps)
+            return getattr(pgenlib, reader)(*arguments)
         except RuntimeError as error:
             raise self._damaged(error) from None
 

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from simkit.genotypes.fileset import standardised
+from simkit.genotypes.sources import open_panel
+from simkit.gwas.association import associate
+from simkit.gwas.components import principal_components
+from simkit.scenario.genotypes import Genotypes
+from tests.plink import glm, plink
+
+
+def assert_as_plink(ours, theirs):
+    tested = theirs["se"].notna().to_numpy()
+    assert tested.mean() > 0.95
+    np.testing.assert_array_equal(ours.n, theirs["n"])
+    np.testing.assert_allclose(ours.se[tested], theirs["se"][tested], rtol=1e-4)
+    np.testing.assert_allclose(((ours.beta - theirs["beta"]) / ours.se)[tested], 0, atol=2e-4)
+
+
+def test_a_run_of_people_gives_plinks_gwas(untidy_panel, trait, tmp_path):
+    people = range(7, untidy_panel.n_people - 30)
+    (ours,) = associate(untidy_panel, people, trait[None, people])
+    outside = np.where(np.isin(range(len(trait)), people), trait, np.nan)
+    assert_as_plink(ours(), glm(untidy_panel, tmp_path, outside))
+
+
+def test_covariates_and_missing_values_give_plinks_gwas(untidy_panel, trait, tmp_path):
+    rng = np.random.default_rng(4)
+    covariates = np.array([rng.normal(50, 10, len(trait)) + trait, rng.random(len(trait)) < 0.5])
+    covariates[0, :5] = np.nan
+    traits = np.array([trait, np.where(rng.random(len(trait)) < 0.2, np.nan, trait), -trait])
+    repeated = np.vstack([covariates, 2 * covariates[1], np.ones(len(trait))])
+    for values, ours in zip(
+        traits, associate(untidy_panel, range(len(trait)), traits, repeated), strict=True
+    ):
+        assert_as_plink(ours(), glm(untidy_panel, tmp_path, values, covariates))
+
+
+def test_genetic_values_take_a_missing_call_as_the_mean(untidy_panel):
+    panel, effects = untidy_panel, np.random.default_rng(5).normal(size=(2, untidy_panel.n_snps))
+    genotypes = (panel.dosages(slice(None)) - panel.sample().mean) / panel.sample().sd
+    np.testing.assert_allclose(
+        panel.genetic_values(range(3, 90), effects), effects @ genotypes[3:90].T, atol=2e-3
+    )
+
+
+@pytest.fixture(scope="module")
+def hapmap(real_data):
+    return open_panel(Genotypes(path=real_data / "genotypes" / "hapmap3_thinned"))
+
+
+def test_components_are_plinks_and_adjust_as_there(hapmap, tmp_path):
+    ours = principal_components(hapmap)[:4]
+    plink("plink2", "--bfile", hapmap.prefix, "--pca", 4, "--out", tmp_path / "pca")
+    theirs = np.loadtxt(tmp_path / "pca.eigenvec", usecols=range(2, 6))
+    assert np.abs(np.diag(standardised(ours.T).T @ standardised(theirs))).min() / len(theirs) > 0.99
+
+    trait = 30 * ours[0] + np.random.default_rng(6).normal(size=hapmap.n_people)
+    (adjusted,) = associate(hapmap, range(hapmap.n_people), trait[None], ours)
+    assert_as_plink(adjusted(), glm(hapmap, tmp_path, trait, ours))
