@@ -77,7 +77,7 @@ class Environment(Design):
         return values
 
     def _spread(self, x: Floats, y: Floats, score: Floats) -> tuple[Floats, Floats]:
-        # GENIUS's model: the exposure's variance changes, and its covariance with the outcome stays.
+        # GENIUS's model: the exposure's variance changes, but not its covariance with the outcome.
         wide = _relative_variance(score, self.heteroscedasticity_exposure)
         x = self.r_e * y + np.sqrt(wide) * (x - self.r_e * y)
         # MiSTERI's: the outcome's confounding is its variance times the whole exposure. What of

@@ -25,8 +25,12 @@ class PgenFileset(Fileset):
         return [Path(f"{self.prefix}.pgen"), pvar, Path(f"{self.prefix}.psam")]
 
     @cached_property
+    def _pvar(self) -> Any:
+        return self._opened("PvarReader", bytes(self.files[1]))
+
+    @cached_property
     def variants(self) -> pd.DataFrame:
-        pvar = self._opened("PvarReader", bytes(self.files[1]))
+        pvar = self._pvar
 
         def row(at: int) -> tuple[Any, ...]:
             ref, *alt = (
@@ -45,9 +49,9 @@ class PgenFileset(Fileset):
 
     @cached_property
     def _reader(self) -> Any:
-        return self._opened("PgenReader", bytes(self.files[0]), self.n_people, self.n_snps)
+        return self._opened("PgenReader", bytes(self.files[0]), self.n_people, pvar=self._pvar)
 
-    def _opened(self, reader: str, *arguments: object) -> Any:
+    def _opened(self, reader: str, *arguments: object, **options: object) -> Any:
         try:
             import pgenlib
         except ImportError:
@@ -56,7 +60,7 @@ class PgenFileset(Fileset):
                 f"plink2 --pfile {self.prefix} --max-alleles 2 --make-bed"
             ) from None
         try:
-            return getattr(pgenlib, reader)(*arguments)
+            return getattr(pgenlib, reader)(*arguments, **options)
         except RuntimeError as error:
             raise self._damaged(error) from None
 

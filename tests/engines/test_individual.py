@@ -78,7 +78,7 @@ def test_a_replicate_does_not_depend_on_its_batch():
 
 
 def test_too_many_people_names_the_mosaics(tmp_path):
-    with pytest.raises(InputError, match=r"30,000 people.*holds 50\..*mosaics.*people: 30000"):
+    with pytest.raises(InputError, match=r"30,000 people.*holds 50\..*mosaics.*people=30000"):
         replicates(CauseDesign(), 1, genotypes=str(tiny_fileset(tmp_path, 50, 20)))
 
 
