@@ -20,13 +20,10 @@ import pyarrow.csv
 from scipy.special import ndtr
 
 from benchmarks.harness import Timing, cpu_now, cpu_seconds, r_seconds
-from simkit.designs.gwas import QualityControl, RealGwas, Source
+from simkit.designs.gwas import RealGwas
 from simkit.engines.contract import Cell
 from simkit.engines.sumstats import SumstatsEngine
-from simkit.genotypes.fileset import Fileset, numbered_people, write_fileset
-from simkit.gwas.sumstats.cleaning import clean
-from simkit.gwas.sumstats.matching import Catalogue
-from simkit.gwas.sumstats.reading import open_sumstats
+from simkit.genotypes.fileset import numbered_people, write_fileset
 from simkit.methods.contract import builtin_methods
 from simkit.runner.fitting import fit
 from simkit.runner.study import REAL_SELECTION
@@ -35,6 +32,16 @@ from simkit.support.files import cached
 
 PEOPLE, SNPS, BLOCK, ROWS, N = 503, 1_200_000, 50, 10_000_000, 350_000
 METHODS = "ivw egger divw raps weighted-median weighted-mode mrmix cml-ma-dp cause mr-apss"
+CLEAN = """
+import pathlib, sys
+from simkit.designs.gwas import QualityControl, Source
+from simkit.genotypes.fileset import Fileset
+from simkit.gwas.sumstats import cleaning, matching, reading
+folder = pathlib.Path(sys.argv[1])
+catalogue = matching.Catalogue(Fileset(folder / "panel").variants)
+sumstats = reading.open_sumstats(Source(file=folder / "exposure.tsv.gz"))
+cleaning.clean(sumstats, catalogue, QualityControl(), {})
+"""
 PAIRS = np.array([["A", "G"], ["C", "T"], ["G", "A"], ["T", "C"], ["A", "C"], ["T", "G"]])
 
 
@@ -101,11 +108,6 @@ def write_gwas(path: Path, snps: pd.DataFrame, z: np.ndarray, rng: np.random.Gen
         pyarrow.csv.write_csv(pa.table(table), file, options)
 
 
-def clean_exposure(folder: Path) -> None:
-    catalogue = Catalogue(Fileset(folder / "panel").variants)
-    clean(open_sumstats(Source(file=folder / "exposure.tsv.gz")), catalogue, QualityControl(), {})
-
-
 def in_a_new_process(*command: object) -> tuple[float, float]:
     """CPU seconds and the peak of memory in GB."""
     child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
@@ -117,7 +119,9 @@ def in_a_new_process(*command: object) -> tuple[float, float]:
 
 def reading(folder: Path) -> Iterator[Timing]:
     task, size = "Read and clean a GWAS", "10 million rows, gzipped"
-    seconds, gigabytes = in_a_new_process(sys.executable, "-m", __name__, folder)
+    command = sys.executable, "-c", CLEAN, folder
+    in_a_new_process(*command)  # Compiles, on a first run.
+    seconds, gigabytes = in_a_new_process(*command)
     note, munged = f"{gigabytes:.2f} GB", None
     if munge := shutil.which("munge_sumstats.py"):
         files = "--sumstats", folder / "exposure.tsv.gz", "--merge-alleles", folder / "snplist"
@@ -161,10 +165,14 @@ def pair(folder: Path) -> Iterator[Timing]:
 
 
 def measure() -> Iterator[Timing]:
-    folder = cached("benchmarks/sumstats-1", write_study)
-    yield from pair(folder)
+    def build(folder: Path) -> None:
+        in_a_new_process(sys.executable, "-m", __name__, folder)
+
+    # A child's peak of memory starts at its parent's, so this process stays small until then.
+    folder = cached("benchmarks/sumstats-1", build)
     yield from reading(folder)
+    yield from pair(folder)
 
 
 if __name__ == "__main__":
-    clean_exposure(Path(sys.argv[1]))
+    write_study(Path(sys.argv[1]))
