@@ -9,7 +9,7 @@ from simkit.cli import options
 
 Names = Annotated[
     list[str] | None,
-    Argument(metavar="[ID|GROUP]...", help="See `simkit list figures`. [default: simulation]"),
+    Argument(metavar="ID|GROUP", help="See `simkit list figures`. [default: simulation]"),
 ]
 NullReplicates = Annotated[
     int | None, Option(metavar="N", help="Replicates of the scenarios with no causal effect.")

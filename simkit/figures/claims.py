@@ -95,7 +95,7 @@ class Claim(Model):
             else:
                 overall = _all(holds)
             numbers = ", ".join(each.numbers for each in found)
-            yield Finding(overall, f"{label} {numbers}") if found else _not_run(label)
+            yield Finding(overall, f"{label}: {numbers}") if found else _not_run(label)
 
     def _level(self, fits: Fits, among: int) -> Finding:
         score = type1_error.score(fits)
@@ -133,7 +133,7 @@ class Claim(Model):
             elif bounds(excess, RISK / among)[1] <= 0:
                 holds = False
         mean = mean_of(values)
-        return Finding(holds, f"{name} {mean.value:.3f} ± {mean.mcse:.3f} ({at}n = {mean.n_used})")
+        return Finding(holds, f"{name}: {mean.value:.3f} ± {mean.mcse:.3f} ({at}n = {mean.n_used})")
 
 
 def _all(parts: list[bool | None]) -> bool | None:

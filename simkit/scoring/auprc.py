@@ -21,12 +21,15 @@ class Hits:
     n_causal: Integers
 
 
-def hits(fits: Fits) -> Hits:
-    """A replicate's genes enter by falling score: ties together, and those without one last."""
+def hits(fits: Fits, *, pooled: bool = False) -> Hits:
+    """A replicate's genes enter by falling score: ties together, and those without one last.
+
+    If `pooled`, all the replicates are ranked as one.
+    """
     score = np.where(np.isnan(fits.score), -np.inf, fits.score)
-    order = np.lexsort((-score, fits.replicate))
-    score, truth, estimate = score[order], fits.truth[order], fits.estimate[order]
-    locus = np.searchsorted(fits.replicates, fits.replicate[order])
+    locus = np.searchsorted(fits.replicates, fits.replicate) * (not pooled)
+    order = np.lexsort((-score, locus))
+    locus, score, truth, estimate = (a[order] for a in (locus, score, fits.truth, fits.estimate))
     at = np.flatnonzero(np.sign(estimate) * np.sign(truth) > 0)
     ends_of_ties = 1 + np.flatnonzero(np.r_[(score[1:] != score[:-1]) | (np.diff(locus) > 0), True])
     start = np.searchsorted(locus, locus[at])

@@ -74,7 +74,7 @@ def test_a_few_replicates_or_none_decide_nothing():
 def test_evidence_gives_the_number_its_error_and_its_replicates():
     source = Source(run_of(wald_rows("a", "m", 0.0, [9.0] * 25 + [0.0] * 75, 1.0), None))
     evidence = Claim(claim="", check="calibrated", methods=["m"]).judge(source)[1]
-    assert evidence == "m 0.250 ± 0.043 (a, n = 100) [against]"
+    assert evidence == "m: 0.250 ± 0.043 (a, n = 100) [against]"
 
 
 def test_a_claim_is_put_to_our_defaults_by_label():

@@ -12,7 +12,7 @@ from simkit.figures.source import Source
 from simkit.figures.style import FIXED, STYLE_SHEET, Styles
 from simkit.results.manifest import MethodRecord
 from tests.figures.browser import rendered
-from tests.scoring.tables import failing, gene_run, mr_run, run_of, wald_rows
+from tests.scoring.tables import CASES, failing, gene_run, locus_rows, mr_run, run_of, wald_rows
 
 AWKWARD = {"<b>$x_1": 0, "=1+1": 0, r"$\frac{$": 0, "_hidden": 0, "ivw": 3}
 
@@ -99,6 +99,13 @@ def test_the_area_under_a_precision_recall_curve_is_the_auprc(tmp_path):
     area = np.diff(curve["recall"], prepend=0) @ curve["precision"]
     assert area == pytest.approx(pd.read_csv(tmp_path / "figures/auprc.csv")["value"].item())
     assert area == pytest.approx(run.summary.set_index("metric").loc["auprc", "value"])
+
+
+def test_loci_with_one_causal_gene_are_pooled_into_one_curve(tmp_path):
+    case = CASES["two-replicates"]
+    write_report(run_of(locus_rows(*case["replicates"]), tmp_path))
+    curve = pd.read_csv(tmp_path / "figures/precision-recall.csv")
+    assert np.diff(curve["recall"], prepend=0) @ curve["precision"] == pytest.approx(case["pooled"])
 
 
 @pytest.mark.filterwarnings("error")

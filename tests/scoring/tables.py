@@ -1,5 +1,8 @@
 """Runs made up from known distributions, with no simulation behind them."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy.stats import norm
@@ -8,6 +11,7 @@ from simkit.results.manifest import Manifest, MethodRecord, SettingRecord
 from simkit.results.run import Run
 from simkit.scoring.summary import summarise
 
+CASES = json.loads((Path(__file__).parents[1] / "reference/mediation/auprc.json").read_text())
 SELECTION = {"p_threshold": 5e-6, "r2": 0.01, "window_kb": 1000}
 
 
@@ -30,6 +34,16 @@ def wald_rows(setting, method, truth, estimate, se, **columns):
         "seconds": 0.001,
     }
     return pd.DataFrame(rows | columns)
+
+
+def locus_rows(*cases):
+    parts = [
+        wald_rows("s", "m", case["beta"], case["estimate"], 1.0, score=case["score"]).assign(
+            gene=lambda rows: rows["replicate"].astype(str), replicate=replicate
+        )
+        for replicate, case in enumerate(cases)
+    ]
+    return pd.concat(parts, ignore_index=True)
 
 
 def failing(rows, which, message="no luck"):

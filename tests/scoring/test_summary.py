@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +10,7 @@ from scipy.stats import chi2, ncx2, norm
 import simkit
 from simkit.scoring.contract import builtin_metrics
 from simkit.scoring.summary import summarise
-from tests.scoring.tables import failing, gene_run, manifest_of, wald_rows
-
-CASES = json.loads((Path(__file__).parents[1] / "reference/mediation/auprc.json").read_text())
+from tests.scoring.tables import CASES, failing, gene_run, locus_rows, manifest_of, wald_rows
 
 
 def scores(results, extra=(), **declared):
@@ -24,16 +21,6 @@ def scores(results, extra=(), **declared):
 def normal_rows(truth=0.0, bias=0.0, n=200, seed=0, setting="s", spread=0.1):
     estimates = np.random.default_rng(seed).normal(truth + bias, spread, n)
     return wald_rows(setting, "m", truth, estimates, 0.1)
-
-
-def locus_rows(*cases):
-    parts = [
-        wald_rows("s", "m", case["beta"], case["estimate"], 1.0, score=case["score"]).assign(
-            gene=lambda rows: rows["replicate"].astype(str), replicate=replicate
-        )
-        for replicate, case in enumerate(cases)
-    ]
-    return pd.concat(parts, ignore_index=True)
 
 
 def test_values_and_errors_are_those_of_morris_white_and_crowther():
