@@ -50,6 +50,8 @@ def main() -> None:
         mend = MENDS.get(error.errno or 0, "Check that --out and SIMKIT_CACHE can be written to")
         _stop(1, f"Error: {error}\n{mend}, then run the command again. Finished fits are kept.")
     except Interrupted:
+        if sys.argv[1:2] not in (["run"], ["figures"]):
+            _stop(1, "\nInterrupted.")
         again = shlex.join(["simkit", *sys.argv[1:]])
         _stop(1, f"\nInterrupted. Finished fits are kept; to resume, run again:\n  {again}")
 

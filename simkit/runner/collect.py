@@ -12,11 +12,11 @@ from typing import Any
 import pandas as pd
 
 from simkit.results.folder import RESOLVED, STORE
-from simkit.results.manifest import Manifest, MethodRecord, SettingRecord
+from simkit.results.manifest import Manifest, SettingRecord
 from simkit.results.run import Run
 from simkit.results.store import FitStore
 from simkit.results.table import arranged
-from simkit.runner.study import Entry, Study
+from simkit.runner.study import Study
 from simkit.scoring.summary import summarise
 from simkit.support.errors import RunError
 from simkit.support.files import whole_file
@@ -75,7 +75,7 @@ def manifest_of(study: Study, out: Path) -> Manifest:
         alpha=scenario.alpha,
         varied=study.varied,
         settings=settings,
-        methods=[_record(entry) for entry in study.entries],
+        methods=[entry.record for entry in study.entries],
         panel=panel_record(study, out / STORE),
         scenario=_resolved(study),
         command=f"{study.command or again} --out {shlex.quote(str(out))}",
@@ -87,31 +87,14 @@ def manifest_of(study: Study, out: Path) -> Manifest:
 def panel_record(study: Study, store: Path) -> dict[str, Any]:
     """The panel's description. The store keeps it, so stored fits are collected with no panel."""
     fingerprint = study.engine.fingerprint(study.settings[0].design)
-    path = (
-        store / "panels" / f"{digest(study.engine.name, fingerprint, study.engine.genotypes)}.json"
-    )
+    name = Path(str(study.engine.genotypes)).name
+    path = store / "panels" / f"{digest(study.engine.name, fingerprint, name)}.json"
     with suppress(OSError, ValueError):
         return json.loads(path.read_bytes())
     record = study.engine.describe() | {"fingerprint": fingerprint}
     with whole_file(path) as draft:
         draft.write_text(json.dumps(record))
     return record
-
-
-def _record(entry: Entry) -> MethodRecord:
-    method = entry.method
-    return MethodRecord(
-        label=entry.label,
-        name=method.name,
-        view=method.view.__name__,
-        options=entry.options,
-        instruments=entry.selection.model_dump() if method.view.selects else None,
-        source=entry.source,
-        citation=method.citation,
-        estimand=method.estimand,
-        one_sided=method.one_sided,
-        oracle=method.oracle,
-    )
 
 
 def _resolved(study: Study) -> dict[str, Any]:

@@ -100,6 +100,8 @@ class Workers:
         with self.changed:
             if self.stopped:
                 raise Stopped
+            while self.idle and self.idle[-1].process.poll() is not None:
+                self.idle.pop().close()
             worker = self.idle.pop() if self.idle else Worker()
             self.busy.add(worker)
         try:

@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from multiprocessing.connection import Connection
 from typing import Any
@@ -23,7 +24,7 @@ from simkit.runner.study import Entry
 from simkit.runner.supervisor import FitId
 from simkit.support.errors import InputError, RunError, Skip
 from simkit.support.selection import Selection
-from simkit.views import Instruments, View
+from simkit.views import Individuals, Instruments, View
 
 IDLE_S = 900
 """A worker that is given nothing for so long ends: on a cluster, its run may have been killed."""
@@ -70,12 +71,20 @@ class CellData:
 
     def view(self, entry: Entry) -> View:
         kind, selection = entry.method.view, entry.selection
-        if kind is not Instruments:
-            return self.replicate.view(kind, selection)
+        if kind is Instruments:
+            return self._instruments(selection)
+        view = self.replicate.view(kind, selection)
+        if kind is Individuals:
+            # They are clumped by now, and a summary method added later then needs no new GWAS.
+            with suppress(Skip):
+                self._instruments(selection)
+        return view
+
+    def _instruments(self, selection: Selection) -> Instruments:
         if selection not in self.instruments:
             self.instruments[selection] = self.kept.instruments(
                 selection,
-                lambda: self.replicate.view(kind, selection),  # type: ignore[arg-type,return-value]
+                lambda: self.replicate.view(Instruments, selection),  # type: ignore[arg-type,return-value]
                 partial(self.simulation.batch.engine.ld, self.task.cell.design),
             )
         return self.instruments[selection]
