@@ -1,6 +1,6 @@
 description: Which of CaMMEL's steps give it its lead? Each is turned off in turn
 design: cammel
-replicates: 400
+replicates: 200
 settings:
   polygenic bias:  # as in Fig. 3
     {n_genes: 150, n_causal: 3, missing_fraction: 0.5, confounder: polygenic, u_expression: 0, u_trait: 0.3}

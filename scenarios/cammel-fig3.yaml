@@ -1,6 +1,6 @@
 description: "CaMMEL Fig. 3: polygenic bias, with half of the genes' eQTLs missing"
 design: cammel
-replicates: 200
+replicates: 100
 parameters:
   n_genes: 150
   n_causal: 3

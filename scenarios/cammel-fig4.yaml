@@ -1,6 +1,6 @@
 description: "CaMMEL Fig. 4: a non-genetic confounder of every gene and the trait"
 design: cammel
-replicates: 200
+replicates: 100
 parameters:
   n_genes: 100
   n_causal: 1

@@ -1,7 +1,7 @@
 description: Mediation with a small eQTL study, a larger GWAS, cis windows and outside LD
 design: cammel
 genotypes: {name: blocks, people: 3000}
-replicates: 200
+replicates: 100
 parameters:
   n_expression: 500
   n_trait: 1500

@@ -112,6 +112,8 @@ def test_settings_that_the_panel_cannot_hold_are_refused_before_any_replicate(en
         engine.check(Cammel(n_trait=601))
     with pytest.raises(InputError, match="n_eqtls is 61"):
         engine.prepare([Cammel(n_eqtls=61)], [])
+    with pytest.raises(InputError, match=r"genotypes\.covariates"):
+        LocusEngine(Genotypes(name="blocks", covariates="age.tsv")).check(Cammel())
 
 
 @pytest.mark.parametrize("region", ["agt", "lct", "ttn", "chr1_region", "chr21_region"])
