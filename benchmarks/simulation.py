@@ -107,7 +107,7 @@ def plink_seconds(panel, design):
             traits = scores + np.random.default_rng(1).normal(0, 0.5**0.5, scores.shape)
             people = people.reset_index(drop=True).rename(columns=str.upper)
             people.join(traits).to_csv(f"{scratch}/traits", sep="\t", index=False)
-            testing = "--pheno", "traits", "--glm", "allow-no-covars", "cols=beta,se,p"
+            testing = "--pheno", "traits", "--glm", "allow-no-covars", "cols=chrom,beta,se,p"
             call("glm", "plink2", "--pfile", name, *testing, "--out", name)
         clumped = sorted(Path(scratch).glob("exposure.*.glm.linear"))[:5]
         for gwas in clumped:
@@ -134,11 +134,15 @@ def gwasbrewer_seconds(panel):
             file.write(correlations(panel, snps).tobytes())
         file.flush()
         setup = f"""library(GWASBrewer); file <- file("{file.name}", "rb")
-            blocks <- lapply(c({",".join(map(str, np.diff(edges)))}), function(k) {{
-                e <- eigen(matrix(readBin(file, "double", k * k), k), symmetric = TRUE)
-                e$values <- pmax(e$values, 0); e }})"""
+            sizes <- c({",".join(map(str, np.diff(edges)))})
+            blocks <- lapply(sizes, function(k) matrix(readBin(file, "double", k * k), k))
+            spectra <- lapply(blocks, function(block) {{
+                each <- eigen(block, symmetric = TRUE)
+                each$values <- pmax(each$values, 0)
+                each }})"""
         call = f"""sim_mv(N = matrix(c(2e4, 1e4, 1e4, 2e4), 2), J = {panel.n_snps}, h2 = 0.5, pi = 1,
-            G = matrix(c(0, 0, 0.2, 0), 2), R_LD = blocks, af = rep(0.25, {panel.n_snps}))"""
+            G = matrix(c(0, 0, 0.2, 0), 2), R_LD = blocks, R_LD_eigen = spectra,
+            af = rep(0.25, {panel.n_snps}))"""
         return r_seconds(setup, call, budget=4)
 
 
