@@ -24,6 +24,7 @@ from simkit.views.locus import NO_INDEPENDENT_BLOCK, NOT_OBSERVED, numbered
 PREPARED = 12
 """Blocks that are decomposed before a run. Those of a whole genome wait until they are used."""
 TYPICAL_SNPS = 7500
+FLAT = 1e-9
 
 
 @dataclass(frozen=True)
@@ -201,5 +202,7 @@ class Measured:
         for who, rows in (samples.trait, self.trait[None]), (samples.expression, self.expression):
             values = rows[:, who.start : who.stop]
             values = values - values.mean(axis=1, keepdims=True)
-            values /= np.sqrt(np.einsum("ij,ij->i", values, values) / len(who))[:, None]
+            sd = np.sqrt(np.einsum("ij,ij->i", values, values) / len(who))
+            # A wholly heritable gene is flat in a study in which its eQTL is fixed.
+            values /= np.where(sd > FLAT, sd, np.inf)[:, None]
             yield who, values

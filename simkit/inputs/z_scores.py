@@ -25,11 +25,9 @@ OTHER_ALLELE = (
     "allele_2",
     "REF",
 )
-ANNOTATIONS = ("", "unnamed: 0", "chr", "chrom", "chromosome", "bp", "pos", "position", "cm", "n")
-FREQUENCIES = ("base_pair_location", "maf", "eaf", "af", "freq", "frq", "effect_allele_frequency")
-NOT_GENES = {
-    key(name) for name in (*SNP, *EFFECT_ALLELE, *OTHER_ALLELE, *ANNOTATIONS, *FREQUENCIES)
-}
+PLACES = ("chr", "chrom", "chromosome", "bp", "pos", "position", "base_pair_location", "cm")
+NOT_GENES = {*map(key, (*SNP, *EFFECT_ALLELE, *OTHER_ALLELE, *PLACES)), "", "unnamed: 0", "n"}
+FREQUENCIES = ("maf", "eaf", "af", "freq", "frq", "effect_allele_frequency")
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
 
@@ -59,6 +57,10 @@ def read_eqtls(path: Path, variants: pd.DataFrame) -> Scores:
         rows, z = _read(table, None, gene)
     else:
         genes = [name for name in table.columns if key(name) not in NOT_GENES]
+        # MAF is a gene too, and its z-scores do not all lie between 0 and 1.
+        for name in [name for name in genes if key(name) in FREQUENCIES]:
+            if table.read(numbers=[name])[name].between(0, 1).all():
+                genes.remove(name)
         if not genes:
             raise InputError(f"{path}: add a column of z-scores for each gene")
         rows, z = _read(table, genes)

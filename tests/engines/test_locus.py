@@ -9,7 +9,16 @@ from simkit.engines.locus import LocusEngine
 from simkit.inputs.locus import read_locus
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.selection import Selection
-from tests.methods.locus.cases import METHODS, SUMMARY, engine_on, fit, simulate, standardise
+from tests.methods.locus.cases import (
+    METHODS,
+    SUMMARY,
+    engine_on,
+    fit,
+    linked_calls,
+    simulate,
+    standardise,
+    write_panel,
+)
 
 TWO_SAMPLE = {"n_expression": 150, "n_trait": 300, "n_overlap": 50, "n_reference": 100}
 
@@ -91,6 +100,16 @@ def test_an_exported_replicate_reads_back_to_the_same_answers(engine, sizes, tmp
     assert list(truth["gene"]) == list(read.genes) == list(made.facts["gene"])
     assert_allclose(truth["beta"], made.truth.effect)
     assert np.array_equal(truth["missing"], made.facts["missing"])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_gene_that_is_flat_in_a_tiny_study_has_no_signal(tmp_path):
+    calls = linked_calls(60, 600) * (np.random.default_rng(0).random((60, 600)) < 0.25)
+    path = write_panel(tmp_path / "panel", calls, "1", np.arange(1, 61))
+    given = {"h2_expression": 1, "u_expression": 0, "n_eqtls": 1, "n_expression": 10}
+    made = simulate(LocusEngine(Genotypes(path=path)), **given)
+    flat = np.ptp(made.phenotypes.expression[:, :10], axis=1) == 0
+    assert 0 < flat.sum() == fit("stwas", made.locus).extra["n_no_signal"]
 
 
 def test_without_overlap_only_otwas_is_skipped(engine):

@@ -87,6 +87,11 @@ def test_long_eqtl_tables_and_effects_with_errors(folder, clean):
     assert_same(read_locus(folder), clean)
 
 
+def test_a_column_named_maf_is_a_gene_unless_it_holds_frequencies(folder):
+    edit(folder / "eqtl.tsv", lambda table: table.assign(MAF=table["gene01"], EAF=0.3))
+    assert list(read_locus(folder).genes[29:]) == ["gene30", "MAF"]
+
+
 def test_snps_that_cannot_be_used_are_left_out_and_counted(folder, clean):
     def spoil(table):
         table = table.assign(A1="A", A2="G")
