@@ -66,7 +66,7 @@ class LocusEngine(Engine[Cammel]):
     def needs(self, design: Cammel) -> Needs:
         people = self.blocks.n_people
         reference = len(design.samples(people).reference)
-        decomposition = 8 * reference * min(reference, TYPICAL_SNPS)
+        decomposition = 16 * min(reference, TYPICAL_SNPS) ** 2
         return Needs(
             memory_per_worker=decomposition + people * (64 * design.n_genes + TYPICAL_SNPS)
         )
@@ -187,7 +187,7 @@ class Measured:
 
     def whitened(self) -> Floats:
         pairs = ((self.site.whiteners[who], y) for who, y in self._studies())
-        return np.vstack([y.astype(w.dtype, copy=False) @ w for w, y in pairs]).T
+        return np.vstack([y @ w for w, y in pairs]).T
 
     def observed(self) -> Floats:
         both = self.site.samples.both

@@ -12,8 +12,6 @@ from simkit.support.arrays import Floats, Integers, read_only, vectorised
 
 MIN_EIGENVALUE = 0.01
 """Components of the LD matrix with a smaller eigenvalue are dropped, as zqtl drops them."""
-DOUBLE_PRECISION_UP_TO = 3000
-"""A larger Gram matrix is decomposed in single precision, which halves its time and memory."""
 MAX_DECOMPOSED = 12_000
 """The limit on the smaller side of a block: its SNPs, or the people who give the LD."""
 TILE = 2**20
@@ -108,8 +106,8 @@ class LDBlock:
         calls = np.ascontiguousarray(calls, dtype=np.int8)
         eigenvalues, basis = _components(calls)
         major = moments(calls)[0] > 1 + 1e-12
-        burden = to_people(calls, np.where(major, -1.0, 1.0)).astype(basis.dtype) @ basis
-        return cls(calls, basis, eigenvalues, burden.astype(float))
+        burden = to_people(calls, np.where(major, -1.0, 1.0)) @ basis
+        return cls(calls, basis, eigenvalues, burden)
 
     @property
     def rank(self) -> int:
@@ -127,11 +125,11 @@ class LDBlock:
 
     def coordinates(self, values: Floats) -> Floats:
         """Uᵀ·values, for values with a row for each person."""
-        return (self.basis.T @ values.astype(self.basis.dtype, copy=False)).astype(float)
+        return self.basis.T @ values
 
     def combine(self, coordinates: Floats) -> Floats:
         """U·coordinates, which has a row for each person."""
-        return self.basis @ coordinates.astype(self.basis.dtype, copy=False)
+        return self.basis @ coordinates
 
     def whiten(self, z: Floats) -> Floats:
         """D⁻¹Vᵀz, for a column of z-scores to a phenotype. Its noise is independent."""
@@ -140,27 +138,29 @@ class LDBlock:
 
 def _components(calls: Integers) -> tuple[Floats, Floats]:
     """D² and U."""
-    from scipy.linalg import eigh, get_blas_funcs
+    from scipy.linalg import eigh
+    from scipy.linalg.blas import dsyrk
 
     # About half of a dense block's SNPs repeat another, and the work grows as the cube.
     calls, copies = _distinct(calls)
     n_snps, n_people = calls.shape
     size = min(n_snps, n_people)
-    dtype = np.float64 if size <= DOUBLE_PRECISION_UP_TO else np.float32
-    gram = np.zeros((size, size), dtype, order="F")
-    syrk = get_blas_funcs("syrk", (gram,))
+    # Single precision will not do: whitening magnifies its errors by the condition number.
+    gram = np.zeros((size, size), order="F")
     wide = n_people <= n_snps
     for _, tile in tiles(calls, axis=0 if wide else 1, copies=copies):
-        gram = syrk(1.0, tile.T, beta=1.0, c=gram, trans=not wide, lower=True, overwrite_c=True)
+        gram = dsyrk(1.0, tile.T, beta=1.0, c=gram, trans=not wide, lower=True, overwrite_c=True)
     values, vectors = eigh(gram, overwrite_a=True, check_finite=False, driver="evr")
     del gram
     kept = np.flatnonzero(values >= MIN_EIGENVALUE)[::-1]
     values, vectors = values[kept], vectors[:, kept]
-    if not wide:
-        vectors /= np.sqrt(values)
-        pieces = tiles(calls, axis=1, copies=copies)
-        vectors = np.concatenate([tile.T.astype(dtype) @ vectors for _, tile in pieces])
-    return values.astype(float), vectors
+    if wide:
+        return values, vectors
+    vectors /= np.sqrt(values)
+    basis = np.empty((n_people, len(values)))
+    for people, tile in tiles(calls, axis=1, copies=copies):
+        basis[people] = tile.T @ vectors
+    return values, basis
 
 
 def _distinct(calls: Integers) -> tuple[Integers, Integers]:
