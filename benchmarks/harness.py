@@ -1,10 +1,18 @@
 """Timing side by side. Each module of this folder has a `measure()` that yields `Timing` rows."""
 
+import os
+import re
 import resource
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
 
 
 @dataclass(frozen=True)
@@ -68,3 +76,34 @@ def show(timings: Iterable[Timing]) -> None:
             peer = "not run"
         cells = row.task, row.size, f"{row.seconds:.3g}", row.peer, peer, ratio, row.note
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall: float
+    cpu: float
+    private_gb: float
+    """The peak of all processes together, without mapped files."""
+    total_gb: float
+    """The same with mapped files, each page counted once."""
+
+
+def simkit_usage(*arguments: object, cache: str | None = None, memory: bool = False) -> Usage:
+    """What a `simkit` command takes. Watching its `memory` (on Linux) slows it a little."""
+    environment = os.environ | ({"SIMKIT_CACHE": cache} if cache else {})
+    command = [sys.executable, "-m", "simkit", *map(str, arguments)]
+    private = total = 0
+    start, cpu = time.perf_counter(), cpu_now()
+    with tempfile.TemporaryFile() as output:
+        process = psutil.Popen(command, env=environment, stdout=output, stderr=output)
+        while memory and process.poll() is None:
+            with suppress(psutil.Error, OSError):
+                family = [process, *process.children(recursive=True)]
+                sizes = "".join(Path(f"/proc/{p.pid}/smaps_rollup").read_text() for p in family)
+                private = max(private, sum(map(int, re.findall(r"Pss_Anon: +(\d+)", sizes))))
+                total = max(total, sum(map(int, re.findall(r"Pss: +(\d+)", sizes))))
+            time.sleep(0.2)
+        if process.wait():
+            output.seek(0)
+            raise RuntimeError(output.read().decode())
+    return Usage(time.perf_counter() - start, cpu_now() - cpu, private * 1.024e-6, total * 1.024e-6)

@@ -1,0 +1,77 @@
+"""Panels and runs at the paper's scale, and at ten times its people, SNPs or replicates.
+
+This writes some 15 GB to the temporary folder.
+"""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Timing, cpu_seconds, simkit_usage
+from simkit.genotypes.ld import ld_scores
+from simkit.genotypes.sources import open_panel
+from simkit.scenario.genotypes import Genotypes
+from simkit.support.yaml_files import write_yaml
+
+METHODS = "ivw egger raps weighted-median mr-apss cause tsls"
+
+
+def ten_copies(panel, folder):
+    """Ten filesets of the same genotypes, on chromosomes of their own."""
+    for copy in range(10):
+        variants = panel.variants
+        renamed = variants.assign(
+            chromosome=variants["chromosome"].astype(int) + 2 * copy,
+            snp=variants["snp"] + f"-{copy}",
+        )
+        renamed.to_csv(folder / f"copy{copy}.bim", sep="\t", header=False, index=False)
+        (folder / f"copy{copy}.bed").symlink_to(panel.files[0])
+        (folder / f"copy{copy}.fam").symlink_to(panel.files[2])
+    return str(folder / "copy{chr}")
+
+
+def measure():
+    own_cache = os.environ.get("SIMKIT_CACHE", "")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SIMKIT_CACHE"] = f"{scratch}/cache"
+        try:
+            yield from _measure(Path(scratch))
+        finally:
+            os.environ["SIMKIT_CACHE"] = own_cache
+
+
+def _measure(scratch):
+    biobank, size = Genotypes(name="biobank"), "40,000 × 47,049"
+    yield Timing(
+        "Building `biobank`", size, cpu_seconds(lambda: open_panel(biobank), warm_up=False)
+    )
+    panel = open_panel(biobank)
+    yield Timing("Its LD scores", size, cpu_seconds(lambda: ld_scores(panel), warm_up=False))
+
+    people = {"n_exposure": 200_000, "n_outcome": 200_000, "n_overlap": 100_000}
+    studies = {
+        "The paper's scale": {},
+        "10 × the replicates": {"replicates": 640},
+        "10 × the people": {
+            "genotypes": {"name": "biobank", "people": 300_000},
+            "parameters": people,
+        },
+        "10 × the SNPs": {"genotypes": {"path": ten_copies(panel, scratch), "people": 30_000}},
+    }
+    baseline = None
+    for title, changes in studies.items():
+        scenario = {"design": "mr-apss", "replicates": 64, "methods": METHODS.split()} | changes
+        write_yaml(scenario, scratch / "study.yaml")
+        run = "run", scratch / "study.yaml", "--jobs", 2, "--out", scratch / "out"
+        first = simkit_usage(*run, "--replicates", 1, memory=True)
+        shutil.rmtree(scratch / "out")
+        usage = simkit_usage(*run, memory=True)
+        shutil.rmtree(scratch / "out")
+        baseline = baseline or usage.cpu
+        note = (
+            f"{usage.cpu / baseline:.1f} × the time; {usage.private_gb:.1f} GB, or "
+            f"{usage.total_gb:.1f} with mapped files; a first run of 1 replicate {first.cpu:.0f} s "
+            f"and {first.private_gb:.1f} GB"
+        )
+        yield Timing(title, f"{scenario['replicates']} replicates, 7 methods", usage.cpu, note=note)
