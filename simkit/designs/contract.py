@@ -22,7 +22,9 @@ class Design(Model):
     default_genotypes: ClassVar[str | None] = None
     """The built-in panel of the paper's scale, if there is one."""
     simulated: ClassVar[bool] = True
-    """False for real data, where methods take their `real_instruments`."""
+    """False for real data."""
+    real_instruments: ClassVar[bool] = False
+    """Whether methods select instruments as in real GWAS, which they do in any real data."""
 
     def null(self) -> Self | None:
         """The same setting without the causal effect, if the design has such a thing."""

@@ -200,7 +200,8 @@ def _entry(
                 f"{scenario.design} does not give. Leave it out"
             )
         options = checked_options(method, given.options)
-    simulated = catalog.find("design", scenario.design).value.simulated
-    own = method.instruments if simulated else REAL_SELECTION.overridden_by(method.real_instruments)
+    design = catalog.find("design", scenario.design).value
+    real = design.real_instruments or not design.simulated
+    own = REAL_SELECTION.overridden_by(method.real_instruments) if real else method.instruments
     selection = own.overridden_by(scenario.instruments, given.instruments)
     return Entry(given.shown, method, options, selection, item.source, item.code_digest)
