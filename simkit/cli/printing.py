@@ -1,13 +1,11 @@
 """What the terminal shows."""
 
 import shlex
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from rich import box
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 
 from simkit.plugins.catalog import SCRIPT
 from simkit.results.run import Run
@@ -24,6 +22,17 @@ HEADLINE = {
     "bias": "bias",
     "coverage": "coverage",
 }
+ESTIMATES = [
+    "exposure",
+    "outcome",
+    "method",
+    "gene",
+    "truth",
+    "estimate",
+    "se",
+    "pvalue",
+    "n_instruments",
+]
 MAX_ROWS, MAX_FAULTS = 120, 8
 
 
@@ -63,37 +72,54 @@ def print_plan(plan: Plan, execution: Execution) -> None:
 
 def print_run(run: Run) -> None:
     manifest = run.manifest
-    causation = {each.parameters.get("causation") for each in manifest.settings} - {None}
-    about = [f"{manifest.replicates:,} replicates", *(f"causation: {c}" for c in sorted(causation))]
-    say(f"\n{manifest.name}: {', '.join(about)}; Monte Carlo SEs in brackets", style="bold")
-    console().print(Padding(_summary_table(run), (0, 0), expand=False))
+    summary = run.summary[run.summary["metric"].isin(HEADLINE)]
+    if summary.empty:
+        say(f"\n{manifest.name}", style="bold")
+        _print_estimates(run.results)
+    else:
+        causation = {each.parameters.get("causation") for each in manifest.settings} - {None}
+        about = [f"{manifest.replicates:,} replicates", *(f"causation: {c}" for c in causation)]
+        say(
+            f"\n{manifest.name}: {', '.join(sorted(about))}; Monte Carlo SEs in brackets",
+            style="bold",
+        )
+        _print_scores(summary, {each.label for each in manifest.methods if each.oracle})
+    say()
     print_faults(run)
     say(f"Tables, figures and report.html are in {run.folder}")
 
 
-def _summary_table(run: Run) -> Table:
-    summary = run.summary[run.summary["metric"].isin(HEADLINE)]
-    metrics = [metric for metric in HEADLINE if metric in set(summary["metric"])]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for title in ("method", *(HEADLINE[metric] for metric in metrics), "failed"):
-        table.add_column(title, justify="left" if title == "method" else "right", overflow="fold")
-    oracles = {each.label for each in run.manifest.methods if each.oracle}
+def _print_scores(summary: pd.DataFrame, oracles: set[str]) -> None:
+    shown = 0
     for setting, block in summary.groupby("setting", sort=False):
-        if table.row_count > MAX_ROWS:
-            table.caption = "The other settings are in summary.csv."
+        if shown > MAX_ROWS:
+            say("\nThe other settings are in summary.csv.")
             break
-        table.add_row(str(setting), style="bold")
+        metrics = [metric for metric in HEADLINE if metric in set(block["metric"])]
+        lines = [["method", *(HEADLINE[metric] for metric in metrics), "no answer"]]
         for method, rows in block.groupby("method", sort=False):
             cells = {row.metric: _with_error(row.value, row.mcse) for row in rows.itertuples()}
-            name = f"  {method}{' (oracle)' if method in oracles else ''}"
-            table.add_row(name, *(cells.get(m, "") for m in metrics), str(rows["n_failed"].max()))
-    return table
+            name = f"{method}{' (oracle)' if method in oracles else ''}"
+            lines.append([name, *(cells.get(m, "-") for m in metrics), str(rows["n_failed"].max())])
+        say(f"\n{setting}", style="bold")
+        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+        for name, *values in lines:
+            say("  ".join(["", name.ljust(first), *map(str.rjust, values, widths)]))
+        shown += len(lines)
+
+
+def _print_estimates(rows: pd.DataFrame) -> None:
+    shown = rows.filter(ESTIMATES).dropna(axis="columns", how="all").head(MAX_ROWS)
+    say(shown.to_string(index=False, na_rep="-", float_format="{:.6g}".format))
+    if len(rows) > MAX_ROWS:
+        say(f"and {len(rows) - MAX_ROWS:,} more rows")
 
 
 def _with_error(value: Any, mcse: Any) -> str:
     if pd.isna(value):
         return "-"
-    return f"{value:.2f}" if pd.isna(mcse) else f"{value:.2f} ({mcse:.2f})"
+    digits = 3 if 0 < mcse < 0.01 else 2
+    return f"{value:z.2f}" if pd.isna(mcse) else f"{value:z.{digits}f} ({mcse:.{digits}f})"
 
 
 def print_faults(run: Run) -> None:
@@ -104,10 +130,11 @@ def print_faults(run: Run) -> None:
         return
     counts = ", ".join(f"{n:,} {status}" for status, n in faults["status"].value_counts().items())
     say(f"Of {len(fits):,} fits: {counts}.", style="bold")
-    groups = faults.groupby(["status", "method"])
-    for (status, method), rows in [
-        each for each, _ in zip(groups, range(MAX_FAULTS), strict=False)
-    ]:
+    # Failures come first: they have a traceback to show, and a skip is no fault.
+    groups = faults.sort_values("status", key=lambda s: s == "skipped", kind="stable").groupby(
+        ["status", "method"], sort=False
+    )
+    for (status, method), rows in islice(groups, MAX_FAULTS):
         first = rows.iloc[0]
         where = (
             f"setting '{first['setting']}', replicate {first['replicate']}, seed {first['seed']}"
@@ -155,9 +182,7 @@ def print_fit(rows: pd.DataFrame) -> None:
     if isinstance(first.get("traceback"), str):
         say(first["traceback"].rstrip())
     if first["status"] == "ok":
-        columns = ["gene", "truth", "estimate", "se", "pvalue", "n_instruments", "score"]
-        shown = rows.filter(columns).dropna(axis="columns", how="all")
-        say(shown.to_string(index=False, float_format="{:.8g}".format))
+        _print_estimates(rows)
 
 
 def print_checks(checks: pd.DataFrame) -> None:

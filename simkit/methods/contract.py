@@ -1,11 +1,13 @@
 """The one door for methods, built-in or not."""
 
 import inspect
+import linecache
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any, SupportsIndex
 
 from simkit.methods.estimate import Estimate
@@ -46,6 +48,8 @@ class Method:
     """Whether it takes options that it does not name, as with ``**options``."""
     home: str
     """The module that decorated it."""
+    script: tuple[str, list[str]] = field(repr=False)
+    """The name and lines of its file or cell, which a function loses on its way to a worker."""
 
     def __call__(self, data: Any, /, **options: Any) -> Estimate:
         if self.min_instruments and data.n_instruments < self.min_instruments:
@@ -57,12 +61,8 @@ class Method:
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """One that a module defines reaches workers by name, and so keeps its compiled code."""
         module = sys.modules.get(self.home)
-        if (
-            module
-            and module.__name__ != "__main__"
-            and self in defined_in(module, is_method).values()
-        ):
-            return _defined, (module.__name__, self.name)
+        if module and self.home != "__main__" and _methods_of(module).get(self.name) is self:
+            return _defined, (self.home, self.name)
         return super().__reduce_ex__(protocol)
 
     @property
@@ -130,7 +130,8 @@ def method(
         raise InputError(f"method {name}: min_instruments must be a whole number")
     own = checked(Selection, instruments or {}, where=f"method {name}: instruments")
     real = checked(Selection, real_instruments or instruments or {}, where=f"method {name}")
-    home = sys._getframe(1).f_globals.get("__name__", "__main__")
+    caller = sys._getframe(1)
+    home, file = caller.f_globals.get("__name__", "__main__"), caller.f_code.co_filename
     built_in = home.startswith("simkit.")
     # A file's names are judged with those of the other files, and workers need not look.
     if not (built_in or home.startswith(PLUGIN_MODULE)) and name in builtin_methods():
@@ -166,6 +167,7 @@ def method(
             exceptions=exceptions or {},
             any_options=any(each and each.kind is each.VAR_KEYWORD for each in rest),
             home=home,
+            script=(file, [] if built_in else linecache.getlines(file)),
         )
         if not built_in:
             decorated.append(made)
@@ -175,7 +177,14 @@ def method(
 
 
 def _defined(module: str, name: str) -> Method:
-    return defined_in(import_module(module), is_method)[name]
+    return _methods_of(import_module(module))[name]
+
+
+def _methods_of(module: ModuleType) -> dict[str, Method]:
+    """Those that it makes whenever it is loaded. In a plugin file, two may share a variable."""
+    plugin = module.__name__.startswith(PLUGIN_MODULE)
+    own = {each.name: each for each in decorated if plugin and each.home == module.__name__}
+    return own | defined_in(module, is_method)
 
 
 def is_method(candidate: object) -> bool:

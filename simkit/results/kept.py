@@ -60,7 +60,7 @@ class Kept:
             # A few milliseconds now spare a later method the traits and both GWAS.
             try:
                 self.record["background"] = _matrices(fresh.background)
-            except Skip as reason:
+            except (Skip, np.linalg.LinAlgError) as reason:
                 self.record["background"] = str(reason)
 
         def find_background() -> Background:

@@ -1,6 +1,7 @@
 """One fit: whatever a method does, its outcome is a row."""
 
 import copy
+import errno
 import random
 import traceback
 import warnings
@@ -31,8 +32,9 @@ def fit(
 ) -> dict[str, Any]:
     """The columns of a fit: `status`, `message`, the view's facts and any estimate."""
     try:
-        with _apart(own_seed := seed_for(seed, method.name)):
-            answer = method(view, **copy.deepcopy(options), **_provided(method, own_seed, truth))
+        # What a method changes in either setting ends with its fit.
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            answer = method(view, **copy.deepcopy(options), **_provided(method, seed, truth))
             outcome = _columns(answer, view)
     except Skip as reason:
         outcome = skipped(reason)
@@ -40,9 +42,20 @@ def fit(
         outcome = {"status": "failed", "message": f"{method.name} {fault}"}
     except RError as error:
         outcome = {"status": "failed", "message": str(error)[:1000], "traceback": error.calls}
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
+        if _stops_the_run(error):
+            raise
         outcome = _failed(method, error)
     return view.facts | outcome
+
+
+def _stops_the_run(error: BaseException) -> bool:
+    """An interruption or a full disk, neither of which is the method's fault."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return isinstance(error, KeyboardInterrupt) or (
+        not isinstance(error, Exception) and type(error).__module__.startswith("simkit.")
+    )
 
 
 def skipped(reason: Skip) -> dict[str, Any]:
@@ -50,24 +63,25 @@ def skipped(reason: Skip) -> dict[str, Any]:
 
 
 @contextmanager
-def _apart(seed: int) -> Iterator[None]:
-    """Seed the global generators for a plugin that uses them, and put back all that is global."""
+def generators_kept() -> Iterator[None]:
+    """For fits in the user's own process, whose later draws must not follow from their seeds."""
     numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
-    np.random.seed(seed)  # noqa: NPY002
-    random.seed(seed)
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            yield
+        yield
     finally:
         np.random.set_state(numpy_state)  # noqa: NPY002
         random.setstate(python_state)
 
 
 def _provided(method: Method, seed: int, truth: Truth | None) -> dict[str, Any]:
+    own_seed = seed_for(seed, method.name)
+    # A plugin that draws from a global generator is then repeatable too.
+    np.random.seed(own_seed)  # noqa: NPY002
+    random.seed(own_seed)
     if method.oracle and truth is None:
         raise Skip("is an oracle, which needs the truth of a simulation")
     offers: dict[str, Callable[[], Any]] = {
-        "rng": lambda: np.random.default_rng(seed),
+        "rng": lambda: np.random.default_rng(own_seed),
         "truth": lambda: truth,
     }
     return {name: offer() for name, offer in offers.items() if name in method.keywords}
@@ -76,13 +90,22 @@ def _provided(method: Method, seed: int, truth: Truth | None) -> dict[str, Any]:
 def _failed(method: Method, error: BaseException) -> dict[str, Any]:
     report = traceback.TracebackException.from_exception(error)
     plumbing = (__file__, str(PACKAGE / "methods" / "contract.py"))
-    report.stack[:] = [frame for frame in report.stack if frame.filename not in plumbing]
+    report.stack[:] = [_placed(f, method) for f in report.stack if f.filename not in plumbing]
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, SystemExit):
         message = f"{method.name} called exit({error.code!r})"
     elif isinstance(error, ValueError) and "read-only" in message:
         message += ". Methods share their data: change a .copy() of it"
     return {"status": "failed", "message": message[:1000], "traceback": "".join(report.format())}
+
+
+def _placed(frame: traceback.FrameSummary, method: Method) -> traceback.FrameSummary:
+    """A script's frame, with the file and the text that pickling took from it."""
+    file, lines = method.script
+    above = "".join(lines[: frame.lineno])
+    if frame.filename == "<dynamic-code>" and f"def {frame.name}(" in above:
+        return traceback.FrameSummary(file, frame.lineno, frame.name, line=above.splitlines()[-1])
+    return frame
 
 
 def _columns(answer: object, view: View) -> dict[str, Any]:

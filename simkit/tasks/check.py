@@ -9,6 +9,7 @@ import pandas as pd
 from simkit.methods.contract import Method
 from simkit.methods.options import options_for_each
 from simkit.plugins.catalog import Catalog, Plugins, plugin_paths
+from simkit.runner.fitting import generators_kept
 from simkit.support.errors import InputError
 from simkit.tasks.conformance import Trial, verdicts
 
@@ -57,7 +58,8 @@ def check_method(
         chosen = Catalog.load(plugins).methods([method])
     own = options_for_each(chosen, options or {})
     trials = (Trial(each, its, nulls) for each, its in zip(chosen, own, strict=True))
-    return pd.DataFrame(row for trial in trials for row in verdicts(trial))
+    with generators_kept():
+        return pd.DataFrame(row for trial in trials for row in verdicts(trial))
 
 
 def _is_file(given: str | Path) -> bool:

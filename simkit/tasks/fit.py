@@ -84,7 +84,7 @@ def fitted(
     except Skip as reason:
         return {"method": method.name} | fitting.skipped(reason)
     clock = Clock()
-    with clock.running():
+    with fitting.generators_kept(), clock.running():
         outcome = fitting.fit(method, view, options, seed, truth)
     return {"method": method.name} | view.answer_labels | outcome | {"seconds": clock.seconds}
 

@@ -30,7 +30,6 @@ class FirstStage:
 @method(
     "genius",
     citation="Tchetgen Tchetgen, Sun and Walter (2021), Statistical Science 36:443",
-    exceptions={"calibration": "is identified only if the exposure's variance depends on the SNPs"},
 )
 def genius(data: Individuals, *, se: Literal["efficient", "published"] = "efficient") -> Estimate:
     """G-estimation that allows invalid instruments if the exposure is heteroscedastic.
