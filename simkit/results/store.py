@@ -109,13 +109,16 @@ def _by_kind(fits: Sequence[Fit]) -> pa.Table:
 
 
 def _cells(value: Any, size: int) -> tuple[str, list[Any]]:
-    array = np.asarray(value)
-    kind = {"b": "flag", "i": "whole", "u": "number", "f": "number"}.get(array.dtype.kind, "text")
-    cells = (array.astype(float) if kind == "number" else array).ravel().tolist()
-    if kind == "text":
-        # A message may quote a file's name that is not valid Unicode.
-        cells = [str(cell).encode(errors="replace").decode() for cell in cells]
-    return kind, cells if array.ndim else cells * size
+    plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    cells = plain if isinstance(plain, list) else [plain] * size
+    if isinstance(cells[0], float):
+        return "number", cells
+    if isinstance(cells[0], bool):
+        return "flag", cells
+    if isinstance(cells[0], int):
+        return ("whole", cells) if max(cells) < 2**63 else ("number", list(map(float, cells)))
+    # A message may quote a file's name that is not valid Unicode.
+    return "text", [str(cell).encode(errors="replace").decode() for cell in cells]
 
 
 def _by_name(table: pa.Table) -> pa.Table:

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import dask
 import psutil
-from distributed import Client, KilledWorker, LocalCluster
+from distributed import Client, KilledWorker, LocalCluster, Security
 from joblib import Parallel, delayed
 from joblib._dask import DaskDistributedBackend
 from tornado.ioloop import PeriodicCallback
@@ -27,11 +28,10 @@ LOOPBACK = "127.0.0.1"
 CONFIG = {
     # Methods cannot kill a Dask worker, so a lost one is no fault of the batch that it held.
     "distributed.scheduler.allowed-failures": 20,
-    # Dask always starts a web server, and without TLS; this leaves it nothing to serve.
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
 }
+# Dask always starts a web server, and without TLS; this leaves it nothing to serve.
+NO_PAGES: dict[str, Any] = {f"distributed.{n}.http.routes": [] for n in ("scheduler", "worker")}
 
 
 @contextmanager
@@ -41,9 +41,10 @@ def connected(profile: Cluster, jobs: int, store: Path) -> Iterator[Client]:
         if isinstance(profile, Dask) and profile.address:
             yield stack.enter_context(_joined(profile.address))
             return
-        stack.enter_context(dask.config.set(CONFIG))
+        stack.enter_context(dask.config.set(CONFIG | ({} if profile.dashboard else NO_PAGES)))
         if isinstance(profile, Slurm):
-            cluster = stack.enter_context(slurm_cluster(profile, store))
+            keys = stack.enter_context(shared_keys(store))
+            cluster = stack.enter_context(slurm_cluster(profile, store, keys))
             _submit(cluster, math.ceil(jobs / profile.cores))
         else:
             cluster = stack.enter_context(_local_cluster(profile, jobs))
@@ -108,6 +109,11 @@ def _joined(address: str) -> Client:
         ) from None
 
 
+def _web_server(profile: Cluster) -> dict[str, Any]:
+    address = profile.dashboard or f"{LOOPBACK}:0"
+    return {"dashboard": bool(profile.dashboard), "dashboard_address": address}
+
+
 def _local_cluster(profile: Cluster, jobs: int) -> LocalCluster:
     # Threads are enough, since each only waits on a worker process.
     return LocalCluster(
@@ -118,20 +124,29 @@ def _local_cluster(profile: Cluster, jobs: int) -> LocalCluster:
         host=LOOPBACK,
         protocol="tls",
         security=True,
-        dashboard_address=profile.dashboard,
-        scheduler_kwargs={"dashboard": "dashboard" in profile.model_fields_set},
+        scheduler_kwargs=_web_server(profile),
         silence_logs=logging.CRITICAL,
     )
 
 
-def slurm_cluster(profile: Slurm, store: Path) -> Any:
+@contextmanager
+def shared_keys(store: Path) -> Iterator[Security]:
+    """New keys, in a folder that the jobs can read and other users cannot."""
+    made = Security.temporary().get_tls_config_for_role("worker")
+    with TemporaryDirectory(prefix=".keys-", dir=store) as folder:
+        files = {name: str(Path(folder, name)) for name in ("cert", "key")}
+        for name, path in files.items():
+            Path(path).write_text(made[name])
+        roles = "client", "scheduler", "worker"
+        paths = {f"tls_{role}_{name}": path for role in roles for name, path in files.items()}
+        yield Security(require_encryption=True, tls_ca_file=files["cert"], **paths)
+
+
+def slurm_cluster(profile: Slurm, store: Path, keys: Security) -> Any:
     """A scheduler that has yet to ask for any job."""
     from dask_jobqueue import SLURMCluster
 
-    scheduler = {
-        "dashboard_address": profile.dashboard,
-        "dashboard": "dashboard" in profile.model_fields_set,
-    }
+    scheduler = _web_server(profile)
     worker = ["--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
     directives = list(profile.directives)
     if profile.interface is None:
@@ -151,8 +166,7 @@ def slurm_cluster(profile: Slurm, store: Path) -> Any:
         nanny=False,
         memory=f"{profile.cores * profile.memory_gb}GiB",
         interface=profile.interface,
-        security=True,
-        shared_temp_directory=str(store),
+        security=keys,
         log_directory=str(store / "logs"),
         scheduler_options=scheduler,
         worker_extra_args=worker,

@@ -34,8 +34,8 @@ class Profile(Model):
 class Cluster(Profile):
     """What the runners on Dask share."""
 
-    dashboard: Word = "127.0.0.1:0"
-    """Where the web server of a scheduler that simkit starts listens; port 0 is any free one."""
+    dashboard: Annotated[str, Field(pattern=r"^\S+:\d+$")] | None = None
+    """Where a scheduler that simkit starts serves Dask's dashboard, as HOST:PORT."""
     wait_s: float = Field(60, gt=0)
     """How long to wait for the first worker."""
 

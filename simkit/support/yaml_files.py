@@ -53,7 +53,7 @@ def _describe(error: Exception) -> str:
     if mark is None:
         first_line = str(error).partition("\n")[0]
         return f": {first_line}. Save it as plain YAML, in UTF-8"
-    mend = "Indent with spaces, write 'key: value' once for each key, and start a title with #"
+    mend = "Use plain spaces, write 'key: value' once for each key, and start a title with #"
     return f", line {mark.line + 1}: {problem}. {mend}"
 
 

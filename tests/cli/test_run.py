@@ -41,7 +41,7 @@ THOUSAND = list(range(1000))
         ("Seed: 2", ["unknown key 'Seed'", "Did you mean 'seed'"]),
         ("replicates: 3", ["line", "duplicate key", "once for each key"]),
         ("A title", ["line", "start a title with #"]),
-        ("grid:\n\tbeta: [0]", ["line", "Indent with spaces"]),
+        ("grid:\n\tbeta: [0]", ["line", "Use plain spaces"]),
         ("alpha: 5", ["alpha", "less than 1", "got 5"]),
         ("alpha: 0,05", ["alpha", "valid number", "got '0,05'"]),
         ("grid: {rg: [0]}", ["unknown key 'rg'", "Did you mean 'r_g'"]),

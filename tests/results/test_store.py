@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from simkit.results.store import FitStore
 
 VALUES = (
-    st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.floats() | st.text(max_size=5)
+    st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text(max_size=5)
 )
 
 

@@ -25,7 +25,7 @@ from tests.runner.runs import (
     wait_for,
 )
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.slow
 
 DASK = sys.executable, "-P", "-m", "dask"
@@ -117,7 +117,7 @@ def test_the_dask_runner_starts_a_cluster_on_loopback(unbroken, scenario, out, h
 
 
 def test_the_slurm_job_script(tmp_path):
-    from simkit.runner.cluster import slurm_cluster
+    from simkit.runner.cluster import shared_keys, slurm_cluster
 
     profile = Slurm(
         cores=4,
@@ -127,9 +127,12 @@ def test_the_slurm_job_script(tmp_path):
         directives="--qos=low",
         prologue="module load R",
     )
-    with slurm_cluster(profile, tmp_path) as cluster:
+    with shared_keys(tmp_path) as keys, slurm_cluster(profile, tmp_path, keys) as cluster:
         script = cluster.job_script()
         assert listening(psutil.Process()) == {"127.0.0.1"}
+        with pytest.raises(OSError):
+            distributed.Client(cluster.scheduler_address.replace("tls:", "tcp:"), timeout=1)
+    assert not list(tmp_path.glob(".keys-*"))
     for line in "-p short", "-A lab", "--cpus-per-task=4", "--mem=8G", "-t 01:00:00", "--qos=low":
         assert f"#SBATCH {line}\n" in script
     assert script.index("module load R") < script.index(sys.executable)

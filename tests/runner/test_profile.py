@@ -13,7 +13,7 @@ def test_the_bundled_profiles_stay_on_loopback():
     local, dask, slurm = map(load_profile, ["local", "dask", "slurm"])
     assert (type(local), type(dask), type(slurm)) == (Profile, Dask, Slurm)
     assert (dask.address, slurm.interface, slurm.walltime) == (None, None, "01:00:00")
-    assert dask.dashboard == slurm.dashboard == "127.0.0.1:0"
+    assert dask.dashboard is slurm.dashboard is None
 
 
 def test_only_a_runner_that_needs_the_extra_asks_for_it(monkeypatch):
