@@ -18,7 +18,6 @@ from simkit.results.store import FitStore
 from simkit.results.table import arranged
 from simkit.runner.study import Study
 from simkit.scoring.summary import summarise
-from simkit.support.errors import RunError
 from simkit.support.files import whole_file
 from simkit.support.seeds import digest
 
@@ -44,14 +43,11 @@ def collect(study: Study, store: FitStore, manifest: Manifest, folder: Path) -> 
     fits = settings.reset_index(names="_setting").merge(
         methods.reset_index(names="_method"), how="cross"
     )
-    keys = [(s.fit_key(entry), s.replicates) for s in study.settings for entry in study.entries]
-    fits["key"] = [key for key, _ in keys]
-    stored = store.rows(dict(keys))
-    if lost := sum(dict(keys).values()) - (len(stored) and (stored["row"] == 0).sum()):
-        raise RunError(f"{lost:,} fits have gone from {store.folder}. Run the command again")
-    rows = fits.merge(stored, on="key", suffixes=("", "_realised"))
-    rows = rows.sort_values(["_setting", "replicate", "_method", "row"])
-    results = arranged(rows.drop(columns=["key", "row", "_setting", "_method"]), study.varied)
+    fits["key"] = [s.fit_key(entry) for s in study.settings for entry in study.entries]
+    fits["replicate"] = [range(s.replicates) for s in study.settings for _ in study.entries]
+    fits = fits.explode("replicate").astype({"replicate": "int64"})
+    fits = fits.sort_values(["_setting", "replicate", "_method"])
+    results = arranged(store.rows(fits.drop(columns=["_setting", "_method"])), study.varied)
     summary = summarise(results, manifest, study.catalog.added("metric"))
     return Run(folder, manifest, results, summary)
 

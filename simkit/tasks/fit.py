@@ -91,5 +91,5 @@ def fitted(
 
 def as_table(fits: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
     """The fits, with the columns of a run's results that apply."""
-    rows = arranged(rows_of(fits).to_pandas().drop(columns="row"))
+    rows = arranged(rows_of(fits))
     return rows.drop(columns=[name for name in DROPPED_IF_EMPTY if rows[name].isna().all()])

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from simkit.results.store import FitStore
@@ -30,9 +30,8 @@ def stored(folder, *files):
     return FitStore(folder)
 
 
-def ordered(rows):
-    rows = rows.reindex(columns=sorted({"key", "replicate", *rows}))
-    return rows.sort_values(["key", "replicate"], ignore_index=True)
+def listed(*names):
+    return pd.DataFrame(names, columns=["key", "replicate"])
 
 
 @given(FITS, st.integers(1, 5))
@@ -41,12 +40,14 @@ def test_rows_depend_on_nothing_but_the_newest_wanted_fits(fits, size):
     newest = {
         (f["key"], f["replicate"]): f for f in fits if f["replicate"] < wanted.get(f["key"], 0)
     }
+    assume(newest)
+    asked = listed(*sorted(newest))
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         piecemeal = stored(Path(one), *(fits[at : at + size] for at in range(0, len(fits), size)))
-        rows = ordered(piecemeal.rows(wanted))
-        expected = ordered(stored(Path(other), list(newest.values())).rows(wanted))
+        rows = piecemeal.rows(asked)
+        expected = stored(Path(other), list(newest.values())).rows(asked)
         finished = piecemeal.finished(wanted, 1)
-    pd.testing.assert_frame_equal(rows, expected, check_exact=True)
+    pd.testing.assert_frame_equal(rows, expected, check_exact=True, check_like=True)
     np.testing.assert_array_equal(
         rows.get("estimate", []), [newest[name]["estimate"] for name in sorted(newest)]
     )
@@ -63,12 +64,14 @@ def test_a_file_that_is_cut_or_altered_anywhere_holds_no_fit(place, cut):
         content[at] ^= 1
         path.write_bytes(content[:at] if cut else content)
         assert store.finished({"a": 2}, 1) == {"a": {1}}
-        assert store.rows({"a": 2})["estimate"].tolist() == [2.0]
+        assert store.rows(listed(("a", 1)))["estimate"].tolist() == [2.0]
 
 
 def test_arrays_give_a_row_to_each_gene(tmp_path):
     genes = np.array(["g1", "g2"], dtype=object)
-    rows = stored(tmp_path, [fit(gene=genes, estimate=np.array([1.0, 2.0]), rank=3)]).rows({"a": 1})
+    rows = stored(tmp_path, [fit(gene=genes, estimate=np.array([1.0, 2.0]), rank=3)]).rows(
+        listed(("a", 0))
+    )
     assert rows[["gene", "estimate", "rank"]].to_numpy().tolist() == [["g1", 1, 3], ["g2", 2, 3]]
 
 
