@@ -12,9 +12,9 @@ from simkit.runner.profile import Profile, Slurm
 from simkit.support.errors import InputError
 from simkit.support.files import cache_folder
 
-# Bytes, measured on runs of the bundled scenarios and rounded up.
+# Bytes, rounded from the quickstart and from benchmarks/store.py.
 WORKER_MEMORY = 300e6
-FIT_MEMORY, FIT_DISK, CELL_DISK = 1_500, 600, 20_000
+FIT_MEMORY, FIT_DISK, CELL_DISK = 1_500, 800, 8_000
 
 
 def checked_jobs(plan: Plan, profile: Profile, asked: int | None, out: Path) -> int | None:

@@ -3,6 +3,7 @@
 import logging
 import math
 import platform
+import signal
 import subprocess
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -144,7 +145,12 @@ def shared_keys(store: Path) -> Iterator[Security]:
 
 def slurm_cluster(profile: Slurm, store: Path, keys: Security) -> Any:
     """A scheduler that has yet to ask for any job."""
+    # The import takes over Ctrl-C, to end the process in silence and with status 0.
+    handler = signal.getsignal(signal.SIGINT)
     from dask_jobqueue import SLURMCluster
+
+    if signal.getsignal(signal.SIGINT) is not handler:
+        signal.signal(signal.SIGINT, handler)
 
     scheduler = _web_server(profile)
     worker = ["--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]

@@ -154,14 +154,6 @@ def publish(study: Study, store: FitStore, folder: Path, out: Path, *, report: b
     return finished
 
 
-def run_studies(studies: Sequence[Study], out: Path, execution: Execution) -> list[Run]:
-    """Run several studies through one store; the tables of each go to ``out/scenarios/NAME``."""
-    _, store = compute(studies, out, execution)
-    if not execution.collects:
-        return []
-    return [publish(s, store, out / "scenarios" / s.name, out, report=False) for s in studies]
-
-
 def _sweep(folder: Path, store: Path) -> None:
     # Only the holder of the lock writes tables and figures, but any run may be adding to the store.
     for published in folder, folder / "figures":

@@ -127,11 +127,13 @@ def test_the_slurm_job_script(tmp_path):
         directives="--qos=low",
         prologue="module load R",
     )
+    on_ctrl_c = signal.getsignal(signal.SIGINT)
     with shared_keys(tmp_path) as keys, slurm_cluster(profile, tmp_path, keys) as cluster:
         script = cluster.job_script()
         assert listening(psutil.Process()) == {"127.0.0.1"}
         with pytest.raises(OSError):
             distributed.Client(cluster.scheduler_address.replace("tls:", "tcp:"), timeout=1)
+    assert signal.getsignal(signal.SIGINT) is on_ctrl_c
     assert not list(tmp_path.glob(".keys-*"))
     for line in "-p short", "-A lab", "--cpus-per-task=4", "--mem=8G", "-t 01:00:00", "--qos=low":
         assert f"#SBATCH {line}\n" in script

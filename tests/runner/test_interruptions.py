@@ -88,7 +88,7 @@ def test_a_disk_that_fills_up_stops_the_run_plainly(unbroken, scenario, out, tmp
         or subprocess.run([*private, mount], capture_output=True).returncode
     ):
         pytest.skip("a small disk cannot be mounted here")
-    script = f"""{mount}
+    script = f"""{mount} || exit
         (until ls held-* || ! [ -e hold ]; do sleep 0.02; done
          cat /dev/zero > disk/filler; rm hold) > /dev/null 2>&1 &
         {shlex.join(SIMKIT)} run tiny.yaml --out disk/out --jobs 1

@@ -1,4 +1,5 @@
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -9,7 +10,8 @@ from simkit.support.errors import InputError, RunError
 
 
 def test_the_bundled_profiles_stay_on_loopback():
-    pytest.importorskip("dask_jobqueue")
+    if not find_spec("dask_jobqueue"):
+        pytest.skip("the dask extra is absent")
     local, dask, slurm = map(load_profile, ["local", "dask", "slurm"])
     assert (type(local), type(dask), type(slurm)) == (Profile, Dask, Slurm)
     assert (dask.address, slurm.interface, slurm.walltime) == (None, None, "01:00:00")

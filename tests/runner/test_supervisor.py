@@ -139,6 +139,26 @@ def test_failures_are_retried_once_the_method_or_its_time_changes(faulty, tmp_pa
     assert missing(scenario, out) == len(EXPECTED) - 1
 
 
+SOMETIMES = """
+import os, simkit
+
+@simkit.method("sometimes")
+def sometimes(data: simkit.Instruments):
+    if data.beta_outcome.sum() == {fatal!r}:
+        os._exit(1)
+    return simkit.Estimate(estimate=data.beta_outcome.sum(), se=1.0)
+"""
+
+
+def test_a_method_that_dies_on_one_replicate_keeps_its_others(unbroken, scenario, done):
+    sums = unbroken.results.query("method == 'untidy'")["sum_outcome"].tolist()
+    plugin = scenario.with_name("sometimes.py")
+    plugin.write_text(SOMETIMES.format(fatal=sums[1]))
+    rows = run(scenario, done, plugins=[plugin]).results.query("method == 'sometimes'")
+    assert rows["status"].tolist() == ["ok", "failed", *["ok"] * 6]
+    assert rows["estimate"].dropna().tolist() == [sums[0], *sums[2:]]
+
+
 def test_genotypes_that_change_during_a_run_stop_it(scenario, out):
     [batch] = plan([load_study(scenario)], FitStore(out), Shard()).batches(out, 1)
     with scenario.with_suffix(".bed").open("r+b") as bed:
