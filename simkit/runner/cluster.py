@@ -3,8 +3,10 @@
 import logging
 import math
 import platform
+import shlex
 import signal
 import subprocess
+import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
@@ -170,6 +172,8 @@ def slurm_cluster(profile: Slurm, store: Path, keys: Security) -> Any:
         cores=profile.cores,
         processes=1,
         nanny=False,
+        # With no shell between them, Slurm cannot lose track of a worker that hangs as it closes.
+        python=f"exec {shlex.quote(sys.executable)}",
         memory=f"{profile.cores * profile.memory_gb}GiB",
         interface=profile.interface,
         security=keys,

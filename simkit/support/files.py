@@ -14,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from simkit.support.errors import InputError
 from simkit.support.seeds import digest
 
 PACKAGE = Path(__file__).parents[1]
@@ -48,9 +49,14 @@ def _naming(path: Path) -> Iterator[None]:
     """A write that fails, on a full disk say, does not tell which file it was for."""
     try:
         yield
-    except OSError as error:
-        if error.errno and (error.filename is None or DRAFT in str(error.filename)):
-            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+    except InputError:
+        raise
+    except Exception as error:
+        # A library that cleans up after such a write may raise something else on top of it.
+        for cause in error, error.__context__:
+            unnamed = isinstance(cause, OSError) and DRAFT in str(cause.filename or DRAFT)
+            if unnamed and (number := getattr(cause, "errno", None)):
+                raise OSError(number, os.strerror(number), str(path)) from None
         raise
 
 

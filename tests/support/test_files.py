@@ -25,6 +25,17 @@ def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_full_disk_is_reported_though_a_library_raises_over_it():
+    def build(folder):
+        try:
+            fill_up(folder / "panel.bed")
+        finally:
+            raise ValueError("fewer vectors than expected")  # as bed-reader does
+
+    with pytest.raises(OSError, match=r"No space left.*panel"):
+        cached("panel", build)
+
+
 def test_the_cache_builds_once_and_again_after_a_failure_or_damage(cache):
     with pytest.raises(OSError, match=r"No space left.*panel"):
         cached("panel", lambda folder: fill_up(folder / "data"))
