@@ -18,3 +18,8 @@ class Run:
     """A row for each setting, replicate and method (and gene)."""
     summary: pd.DataFrame = field(repr=False)
     """A row for each setting, method and metric."""
+
+    @property
+    def many_traits(self) -> bool:
+        """Whether its replicates are pairs of traits."""
+        return "negative_control" in self.results

@@ -1,0 +1,53 @@
+"""Panels that are tables. Their CSV holds the numbers unrounded."""
+
+from abc import abstractmethod
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from simkit.figures.pair_panel import PairPanel
+from simkit.figures.style import Styles, short
+
+ROW = 0.135
+"""Inches."""
+POINTS_ACROSS = 800
+"""A table's width in letters, times the font size at which it just fits the page."""
+MOST_ROWS = 200
+
+
+class TablePanel(PairPanel):
+    legend = False
+    wide = True
+
+    @abstractmethod
+    def cells(self, numbers: pd.DataFrame) -> pd.DataFrame:
+        """The table as text. A heading may have two lines."""
+
+    def height(self, numbers: pd.DataFrame) -> float:
+        return 0.3 + ROW * (3 + min(len(numbers), MOST_ROWS))
+
+    def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
+        cells = self.cells(numbers.head(MOST_ROWS)).map(lambda text: short(text, 30))
+        if len(numbers) > MOST_ROWS:
+            axes.set_title(f"The first {MOST_ROWS} of {len(numbers):,} rows; the CSV has all")
+        widths = [2 + max(map(len, [*name.splitlines(), *cells[name]])) for name in cells]
+        lefts = np.cumsum([0, *widths])
+        look = {"size": min(7, POINTS_ACROSS / lefts[-1]), "va": "center", "in_layout": False}
+        for left, (name, texts) in zip(lefts, cells.items(), strict=False):
+            axes.text(left, -1.5, str(name), weight="bold", **look)
+            for row, text in enumerate(texts):
+                axes.text(left, row, text, **look)
+        for row in range(1, len(cells), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="0.95", linewidth=0)
+        axes.hlines([-2.5, -0.5, len(cells) - 0.5], -1, lefts[-1], "0.2", linewidth=0.5)
+        axes.set(xlim=(-1, lefts[-1]), ylim=(len(cells) - 0.4, -2.6))
+        axes.set_axis_off()
+
+
+def cell(template: str, *values: float) -> str:
+    """The values in a template, without its bracket if that one is missing."""
+    known = [value for value in values if not pd.isna(value)]
+    if pd.isna(values[0]):
+        return "–"
+    return (template if len(known) == len(values) else template.partition(" (")[0]).format(*known)
