@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from benchmarks.harness import Timing, cpu_now, r_seconds
 from simkit.designs.mr_apss import MrApssDesign
 from simkit.engines.contract import Cell, builtin_engines
 from simkit.genotypes.factors import ld_factors
-from simkit.genotypes.ld import correlations
+from simkit.genotypes.ld import LD_PEOPLE, correlations
 from simkit.methods.contract import builtin_methods
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.discovery import bundled
@@ -25,7 +26,7 @@ PAPER_METHODS = (
     "ivw divw raps egger mrmix cml-ma-dp weighted-median weighted-mode cause mr-apss "
     "tsls tsht genius genius-mawii"
 )
-PLINK_BATCH = 50
+BATCH = 50
 PAPER = "47,049 SNPs, 2 × 20,000 people"
 
 
@@ -52,10 +53,11 @@ def clump_thrice(replicate):
         replicate.view(simkit.Instruments, selection)
 
 
-def plink_seconds(panel, design):
+def plink_seconds(panel, design, *, tuned):
     """A replicate's scoring, GWAS and clumping, with 50 replicates to a call.
 
-    PLINK gets each study's genotypes ready in its own format, and clumps on our 5,000 people.
+    If `tuned`, PLINK gets each study's genotypes ready in its own format, and clumps on 5,000
+    people as we do. Otherwise each call reads the panel's .bed.
     """
     if not (shutil.which("plink2") and shutil.which("plink1.9")):
         return None
@@ -67,63 +69,37 @@ def plink_seconds(panel, design):
             subprocess.run(words, cwd=scratch, check=True, capture_output=True)
             spent[step] += cpu_now() - start
 
-        drawn = [
-            design.genetics(panel.n_snps, Cell(design, n, 1).stream) for n in range(PLINK_BATCH)
-        ]
-        panel.people.head(5000).to_csv(f"{scratch}/ld", sep="\t", header=False, index=False)
-        call(
-            "untimed",
-            "plink2",
-            "--bfile",
-            panel.prefix,
-            "--keep",
-            "ld",
-            "--make-bed",
-            "--out",
-            "ld",
-        )
+        def write(table, name, header=False):
+            table.to_csv(f"{scratch}/{name}", sep="\t", header=header, index=False)
+
+        def genotypes(name, people, make, read):
+            write(people, name)
+            source = "--bfile", panel.prefix, "--keep", name
+            if tuned:
+                call("untimed", "plink2", *source, make, "--out", name)
+            return (read, name) if tuned else source
+
+        drawn = [design.genetics(panel.n_snps, Cell(design, n, 1).stream) for n in range(BATCH)]
         for study in design.studies:
             name, people = study.name, panel.people.iloc[study.people]
-            people.to_csv(f"{scratch}/keep", sep="\t", header=False, index=False)
-            call(
-                "untimed",
-                "plink2",
-                "--bfile",
-                panel.prefix,
-                "--keep",
-                "keep",
-                "--make-pgen",
-                "--out",
-                name,
-            )
-            effects = pd.DataFrame(
-                [each.effects[study.trait] / panel.sample().sd for each in drawn]
-            ).T
-            table = panel.variants[["snp", "allele_1"]].join(effects)
-            table.to_csv(f"{scratch}/effects", sep="\t", header=False, index=False)
-            scoring = "effects", "cols=scoresums", "--score-col-nums", f"3-{PLINK_BATCH + 2}"
-            call("score", "plink2", "--pfile", name, "--score", *scoring, "--out", name)
+            source = *genotypes(name, people, "--make-pgen", "--pfile"), "--out", name
+            effects = np.array([each.effects[study.trait] for each in drawn]) / panel.sample().sd
+            write(panel.variants[["snp", "allele_1"]].join(pd.DataFrame(effects.T)), "effects")
+            columns = "cols=scoresums", "--score-col-nums", f"3-{BATCH + 2}"
+            call("score", "plink2", *source, "--score", "effects", *columns)
             scores = pd.read_csv(f"{scratch}/{name}.sscore", sep="\t").filter(like="_SUM")
             traits = scores + np.random.default_rng(1).normal(0, 0.5**0.5, scores.shape)
-            people = people.reset_index(drop=True).rename(columns=str.upper)
-            people.join(traits).to_csv(f"{scratch}/traits", sep="\t", index=False)
-            testing = "--pheno", "traits", "--glm", "allow-no-covars", "cols=chrom,beta,se,p"
-            call("glm", "plink2", "--pfile", name, *testing, "--out", name)
+            write(people.reset_index(drop=True).rename(columns=str.upper).join(traits), "y", True)
+            columns = "allow-no-covars", "cols=chrom,beta,se,p"
+            call("glm", "plink2", *source, "--pheno", "y", "--glm", *columns)
+
+        source = genotypes("ld", panel.people.head(LD_PEOPLE), "--make-bed", "--bfile")
         clumped = sorted(Path(scratch).glob("exposure.*.glm.linear"))[:5]
-        for gwas in clumped:
-            for each in SELECTIONS:
-                limits = "--clump-p1", each.p_threshold, "--clump-p2", each.p_threshold
-                options = (
-                    *limits,
-                    "--clump-r2",
-                    each.r2,
-                    "--clump-kb",
-                    1000,
-                    "--clump-snp-field",
-                    "ID",
-                )
-                call("clump", "plink1.9", "--bfile", "ld", "--clump", gwas, *options)
-    return spent["score"] / PLINK_BATCH, spent["glm"] / PLINK_BATCH, spent["clump"] / len(clumped)
+        for gwas, each in product(clumped, SELECTIONS):
+            limits = "--clump-p1", each.p_threshold, "--clump-p2", each.p_threshold
+            options = *limits, "--clump-r2", each.r2, "--clump-kb", 1000, "--clump-snp-field", "ID"
+            call("clump", "plink1.9", *source, "--clump", gwas, *options)
+    return spent["score"] / BATCH, spent["glm"] / BATCH, spent["clump"] / len(clumped)
 
 
 def gwasbrewer_seconds(panel):
@@ -138,7 +114,7 @@ def gwasbrewer_seconds(panel):
             blocks <- lapply(sizes, function(k) matrix(readBin(file, "double", k * k), k))
             spectra <- lapply(blocks, function(block) {{
                 each <- eigen(block, symmetric = TRUE)
-                each$values <- pmax(each$values, 0)
+                each$values <- pmax(each$values, 1e-6)
                 each }})"""
         call = f"""sim_mv(N = matrix(c(2e4, 1e4, 1e4, 2e4), 2), J = {panel.n_snps}, h2 = 0.5, pi = 1,
             G = matrix(c(0, 0, 0.2, 0), 2), R_LD = blocks, R_LD_eigen = spectra,
@@ -149,12 +125,11 @@ def gwasbrewer_seconds(panel):
 def measure():
     design = MrApssDesign()
     people = prepared("individual", {"name": "biobank"}, design)
-    plink = plink_seconds(people.panel(design), design)
-    steps = plink and "score {:.2f}, glm {:.2f}, clump {:.2f}".format(*plink)
     seconds = per_replicate(people, design, 300, clump_thrice)
-    yield Timing(
-        "Traits, GWAS, 3 clumpings", PAPER, seconds, "PLINK", plink and sum(plink), steps or ""
-    )
+    for peer, tuned in (("PLINK on the .bed", False), ("PLINK, tuned", True)):
+        plink = plink_seconds(people.panel(design), design, tuned=tuned)
+        steps = "score {:.2f}, glm {:.2f}, clump {:.2f}".format(*plink) if plink else ""
+        yield Timing("Traits, GWAS, 3 clumpings", PAPER, seconds, peer, plink and sum(plink), steps)
 
     with tempfile.TemporaryDirectory() as out:
         scenario = {"design": "mr-apss", "methods": PAPER_METHODS.split()}
@@ -162,7 +137,7 @@ def measure():
         start = cpu_now()
         simkit.run(scenario, out=f"{out}/run", replicates=256, jobs=1, progress=False)
         seconds = (cpu_now() - start) / 256
-    peer = "PLINK's GWAS and clumping alone"
+    peer = "Tuned PLINK's GWAS and clumping alone"
     note = "a whole run of 256, start-up and report included"
     yield Timing("Replicate with 14 methods", PAPER, seconds, peer, plink and sum(plink[1:]), note)
 

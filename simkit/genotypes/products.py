@@ -5,7 +5,8 @@ once; after that each byte costs one row look-up in place of four multiply-adds.
 meet, and are summed in a fixed order, so a column's result does not depend on its batch.
 """
 
-from collections.abc import Callable
+import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ UNCALLED = np.array([0, 1, 0, 0])
 
 WIDTH = 32  # columns to a pass: eight tables of them stay in the processor's cache
 GROUP = 32  # calls to a step: four to each of eight tables
-STRIP = 64  # bytes of a SNP that are fetched together: one cache line
-ROWS = 8192  # rows of the result that share a set of tables
+STRIP = 512  # bytes of a SNP that are fetched together
+ROWS = 10_240  # rows of the result that share a set of tables
 
 
 def sum_over_people(packed: Packed, people: range, columns: Floats, levels: Floats) -> Floats:
@@ -34,16 +35,12 @@ def sum_over_people(packed: Packed, people: range, columns: Floats, levels: Floa
 
     `columns` is columns × people.
     """
-    first_byte, lead = divmod(people.start, 4)
-    end_byte = -(-people.stop // 4)
-    per_person = np.tile(np.float32(levels), (_padded(lead + len(people)), 1))
-
-    def one_pass(weights: Floats) -> Floats:
-        sums = _aligned(len(packed))
-        _over_people(packed, first_byte, end_byte, per_person, weights, _aligned(8 * 256), sums)
-        return sums
-
-    return _in_passes(one_pass, columns, lead, len(packed))
+    first, lead = divmod(people.start, 4)
+    weights = _in_passes(columns, lead)
+    per_person = np.tile(np.float32(levels), (weights.shape[1], 1))
+    sums, tables = _aligned(len(weights), len(packed)), _aligned(8 * 256)
+    _over_people(packed, first, -(-people.stop // 4), per_person, weights, tables, sums)
+    return _by_column(sums, len(columns))
 
 
 def sum_over_snps(packed: Packed, people: range, columns: Floats, levels: Floats) -> Floats:
@@ -51,41 +48,41 @@ def sum_over_snps(packed: Packed, people: range, columns: Floats, levels: Floats
 
     `columns` is columns × SNPs.
     """
-    first_byte, lead = divmod(people.start, 4)
-    end_byte = -(-people.stop // 4)
-    per_snp = np.zeros((_padded(len(packed)), 4), np.float32)
+    weights = _in_passes(columns, 0)
+    per_snp = np.zeros((weights.shape[1], 4), np.float32)
     per_snp[: len(packed)] = levels
+    first, lead = divmod(people.start, 4)
+    end = -(-people.stop // 4)
+    edges = np.linspace(first, end, -(-4 * (end - first) // ROWS) + 1).astype(int).tolist()
+    tiles = []
+    for left, right in pairwise(edges):
+        sums = _aligned(len(weights), 4 * (right - left))
+        _over_snps(packed, left, right, per_snp, weights, _aligned(8 * 256), sums)
+        by_place = _by_column(sums, len(columns)).reshape(len(columns), 4, right - left)
+        tiles.append(by_place.transpose(0, 2, 1).reshape(len(columns), 4 * (right - left)))
+    return np.hstack(tiles)[:, lead : lead + len(people)]
 
-    def one_pass(weights: Floats) -> Floats:
-        sums = np.empty((4 * (end_byte - first_byte), WIDTH), np.float32)
-        scratch = _aligned(8 * 256), _aligned(ROWS)
-        _over_snps(packed, first_byte, end_byte, per_snp, weights, *scratch, sums)
-        return sums[lead : lead + len(people)]
 
-    return _in_passes(one_pass, columns, 0, len(people))
-
-
-def _in_passes(
-    one_pass: Callable[[Floats], Floats], columns: Floats, lead: int, size: int
-) -> Floats:
-    result = np.empty((len(columns), size), np.float32)
-    for start in range(0, len(columns), WIDTH):
+def _in_passes(columns: Floats, lead: int) -> Floats:
+    """Passes × items × `WIDTH`, after `lead` items of zeros, and padded to whole groups."""
+    count, items = columns.shape
+    weights = _aligned(-(-count // WIDTH), -(-(lead + items) // GROUP) * GROUP)
+    for one_pass, start in zip(weights, range(0, count, WIDTH), strict=True):
         some = columns[start : start + WIDTH]
-        weights = _aligned(_padded(lead + some.shape[1]))
-        weights[lead : lead + some.shape[1], : len(some)] = some.T
-        result[start : start + WIDTH] = one_pass(weights)[:, : len(some)].T
-    return result
+        one_pass[lead : lead + items, : len(some)] = some.T
+    return weights
 
 
-def _padded(count: int) -> int:
-    return -(-count // GROUP) * GROUP
+def _by_column(sums: Floats, count: int) -> Floats:
+    return np.ascontiguousarray(sums.transpose(0, 2, 1)).reshape(-1, sums.shape[1])[:count]
 
 
-def _aligned(rows: int) -> Floats:
+def _aligned(*shape: int) -> Floats:
     """Zeros whose rows start on cache lines; a row that straddles them is read at half speed."""
-    memory = np.zeros(rows * WIDTH + 16, np.float32)
+    size = math.prod(shape) * WIDTH
+    memory = np.zeros(size + 16, np.float32)
     skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
+    return memory[skip : skip + size].reshape(*shape, WIDTH)
 
 
 @compiled
@@ -98,56 +95,57 @@ def _over_people(
     tables: Floats,
     sums: Floats,
 ) -> None:
-    strip = np.zeros((ROWS, STRIP), np.uint8)
+    # A strip of the .bed is turned, so that each step's eight bytes of all SNPs lie in a row.
+    height = min(ROWS, len(packed)) | 8
+    words = np.zeros((STRIP // 8, height), np.uint64)
+    codes = words.view(np.uint8).reshape(STRIP // 8, height, 8)
     for top in range(0, len(packed), ROWS):
         rows = min(ROWS, len(packed) - top)
         for left in range(first, end, STRIP):
-            width = min(STRIP, end - left)
+            whole, rest = divmod(min(STRIP, end - left), 8)
             for row in range(rows):
-                source, target = packed[top + row, left:], strip[row]
-                for byte in range(width):
-                    target[byte] = source[byte]
-            for byte in range(0, width, 8):
-                person = 4 * (left - first + byte)
-                _tabulate(levels[person:], weights[person:], tables)
-                _look_up(strip[:rows, byte:], tables, sums[top:])
+                source = packed[top + row, left:]
+                for step in range(whole):
+                    word = np.uint64(0)
+                    for byte in range(8):
+                        word |= np.uint64(source[np.uint64(8 * step + byte)]) << np.uint64(8 * byte)
+                    words[step, row] = word
+                for byte in range(rest):
+                    codes[whole, row, byte] = source[8 * whole + byte]
+            for one_pass in range(len(weights)):
+                for step in range(whole + (rest > 0)):
+                    person = 4 * (left - first) + GROUP * step
+                    _tabulate(levels[person:], weights[one_pass, person:], tables)
+                    _look_up(codes[step, :rows], tables, sums[one_pass, top:])
 
 
 @compiled
 def _over_snps(
     packed: Packed,
-    first: int,
-    end: int,
+    left: int,
+    right: int,
     levels: Floats,
     weights: Floats,
     tables: Floats,
-    tile: Floats,
     sums: Floats,
 ) -> None:
     # Bytes are regrouped from four people at one SNP to four SNPs of one person. People then
     # stand in four runs, by their place in the byte, which keeps that step in SIMD registers.
-    codes = np.zeros((8, ROWS), np.uint8)
-    last = len(packed) - 1
-    for left in range(first, end, ROWS // 4):
-        width = min(ROWS // 4, end - left)
-        tile[:] = 0
-        for snp in range(0, len(packed), GROUP):
-            for table in range(8):
-                at = snp + 4 * table
-                a, b = packed[min(at, last), left:], packed[min(at + 1, last), left:]
-                c, d = packed[min(at + 2, last), left:], packed[min(at + 3, last), left:]
-                for place in range(4):
-                    run, shift = codes[table, place * width :], 2 * place
-                    for byte in range(width):
-                        low = (a[byte] >> shift & 3) | (b[byte] >> shift & 3) << 2
-                        run[byte] = low | (c[byte] >> shift & 3) << 4 | (d[byte] >> shift & 3) << 6
-            _tabulate(levels[snp:], weights[snp:], tables)
-            _look_up(codes.T[: 4 * width], tables, tile)
-        for person in range(4 * width):
-            for column in range(WIDTH):
-                sums[4 * (left - first) + person, column] = tile[
-                    person % 4 * width + person // 4, column
-                ]
+    width, last = right - left, len(packed) - 1
+    codes = np.zeros((8, 4 * width), np.uint8)
+    for snp in range(0, len(packed), GROUP):
+        for table in range(8):
+            at = snp + 4 * table
+            a, b = packed[min(at, last), left:], packed[min(at + 1, last), left:]
+            c, d = packed[min(at + 2, last), left:], packed[min(at + 3, last), left:]
+            for place in range(4):
+                run, shift = codes[table, place * width :], 2 * place
+                for byte in range(width):
+                    low = (a[byte] >> shift & 3) | (b[byte] >> shift & 3) << 2
+                    run[byte] = low | (c[byte] >> shift & 3) << 4 | (d[byte] >> shift & 3) << 6
+        for one_pass in range(len(weights)):
+            _tabulate(levels[snp:], weights[one_pass, snp:], tables)
+            _look_up(codes.T, tables, sums[one_pass])
 
 
 @compiled
