@@ -1,6 +1,5 @@
 """What a plugin costs: the bridge to R, the checks, and adding a method to a finished run."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -18,7 +17,8 @@ from simkit.plugins.catalog import Catalog
 from simkit.runner import fitting
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SCENARIO = os.environ.get("SCENARIO", "fig-s1-null")
+SCENARIO = "fig-s1-null"
+METHODS = "mr-apss,ivw,divw,raps,egger,weighted-median,tsls,tsht"
 IDLE = "#' @view {view}\nidle <- function(data) list(estimate = 1, se = 1)\n"
 
 
@@ -51,15 +51,18 @@ def bridge(folder: Path) -> Iterator[Timing]:
 
 
 def adding(out: Path) -> Iterator[Timing]:
-    run = partial(_command, "run", SCENARIO, "--jobs", "1", "--out", out)
-    yield Timing("first run", SCENARIO, run())
+    run = partial(_command, "run", SCENARIO, "--jobs", "1", "--out", out, "--methods")
+    yield Timing("first run", SCENARIO, run(METHODS))
     replicates = len(simkit.load(out).results.groupby(["setting", "replicate"]))
     size = sum(path.stat().st_size for path in (out / "store").rglob("*") if path.is_file())
-    yield Timing("no change", SCENARIO, run(), note=f"store: {size / replicates / 1e3:.0f} kB each")
-    plugins: list[object] = []
+    yield Timing(
+        "no change", SCENARIO, run(METHODS), note=f"store: {size / replicates / 1e3:.0f} kB each"
+    )
+    methods, plugins = METHODS, []
     for name, file in {"pivw": "penalised_ivw.py", "lmrob": "lmrob.R"}.items():
         plugins += ["--plugin", EXAMPLES / file]
-        seconds = run(*plugins)
+        methods += f",{name}"
+        seconds = run(methods, *plugins)
         own = simkit.load(out).results.query("method == @name")["seconds"].sum()
         yield Timing(f"add {name}", f"{replicates} replicates", seconds, note=f"fits: {own:.2f} s")
 

@@ -8,7 +8,7 @@ local(envir = new.env(parent = baseenv()), {
   receive <- function(pipe) {
     head <- readBin(pipe, "integer", 3)
     if (length(head) < 3) quit(save = "no")
-    shaped <- function(values) if (head[3]) `dim<-`(values, c(head[3], head[2] / head[3])) else values
+    shaped <- function(values) if (head[3]) matrix(values, nrow = head[3]) else values
     switch(head[1],
       NULL,
       shaped(readBin(pipe, "double", head[2])),
@@ -26,7 +26,8 @@ local(envir = new.env(parent = baseenv()), {
     if (is.null(value)) {
       head(1)
     } else if (is.list(value)) {
-      c(head(5), encoded(as.character(names(value))), unlist(lapply(value, encoded), use.names = FALSE))
+      entries <- unlist(lapply(value, encoded), use.names = FALSE)
+      c(head(5), encoded(as.character(names(value))), entries)
     } else if (is.numeric(value) || is.logical(value)) {
       c(head(if (is.logical(value) && !anyNA(value)) 3 else 2), writeBin(as.double(value), raw()))
     } else {
@@ -42,14 +43,15 @@ local(envir = new.env(parent = baseenv()), {
   # Runs the file, and says what functions it defines.
   load_file <- function(path, text) {
     lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
-    code <- parse(text = lines, keep.source = TRUE, srcfile = srcfilecopy(path, lines))
+    file <- srcfilecopy(path, lines)
+    code <- parse(text = lines, keep.source = TRUE, srcfile = file, encoding = "UTF-8")
     assign("skip", skip, attach(NULL, name = "simkit"))
     if (dir.exists(dirname(path))) {
       before <- setwd(dirname(path))
       on.exit(setwd(before))
     }
     eval(code, globalenv())
-    own <- function(f) is.function(f) && identical(attr(attr(f, "srcref"), "srcfile")$filename, path)
+    own <- function(f) is.function(f) && identical(attr(attr(f, "srcref"), "srcfile"), file)
     list(functions = lapply(Filter(own, as.list(globalenv())), function(f) {
       defaults <- as.list(formals(f))
       list(
@@ -66,7 +68,9 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   versions <- function(packages) {
-    version <- function(name) tryCatch(format(utils::packageVersion(name)), error = function(e) "absent")
+    version <- function(name) {
+      tryCatch(format(utils::packageVersion(name)), error = function(e) "absent")
+    }
     list(versions = paste(c(R.version.string, vapply(packages, version, "")), collapse = " "))
   }
 
@@ -98,7 +102,8 @@ local(envir = new.env(parent = baseenv()), {
       sprintf('  File "%s", line %d\n    %s', file, source[[1]], trimws(as.character(source)[1]))
     }, "")
     lines <- lines[cumsum(startsWith(lines, "  File")) > 0]
-    lines <- lines[cumsum(grepl("^  (\\.handleSimpleError|h\\(simpleError|\\(function \\()", lines)) == 0]
+    handlers <- grepl("^  (\\.handleSimpleError|h\\(simpleError|\\(function \\(error)", lines)
+    lines <- lines[cumsum(handlers) == 0]
     if (length(lines) > 30) lines <- c(utils::head(lines, 15), "  ...", utils::tail(lines, 15))
     lines
   }

@@ -88,7 +88,9 @@ class Catalog:
             return item
         if name in self.broken:
             raise InputError(self.broken[name])
-        raise InputError("\n".join([unknown(kind, name, self.items[kind]), *self.broken.values()]))
+        hint = f"A {kind} of your own needs its file too: --plugin FILE"
+        lines = unknown(kind, name, self.items[kind]), hint, *self.broken.values()
+        raise InputError("\n".join(lines))
 
     def methods(self, wanted: Iterable[str | Path | Method]) -> list[Method]:
         """The methods of these names; a decorated function stands for itself."""

@@ -41,10 +41,6 @@ def _instruments(data: Instruments) -> Columns:
     return _effects(data) | ({"Threshold": threshold} if threshold else {}) | ONE_PAIR
 
 
-def _genome_wide(data: GenomeWide) -> Columns:
-    return _effects(data) | ONE_PAIR
-
-
 def _are_instruments(data: GenomeWide) -> Flags:
     if data.snp is None:
         raise Skip("needs the SNPs' names: give them in a column 'SNP'")
@@ -71,7 +67,7 @@ def truth_list(truth: Truth) -> dict[str, Any]:
 
 FRAMES: dict[type[View], Callable[[Any], Columns]] = {
     Instruments: _instruments,
-    GenomeWide: _genome_wide,
+    GenomeWide: _effects,
     Individuals: _individuals,
     Locus: _locus,
 }
@@ -84,6 +80,8 @@ ON_DEMAND: dict[type[View], dict[str, Callable[[Any], Any]]] = {
     GenomeWide: {
         "background": lambda data: _matrices(data.background),
         "instruments": _are_instruments,
+        "chromosome": lambda data: data.chromosome,
+        "position": lambda data: data.position,
     },
     Individuals: {},
     Locus: {

@@ -179,4 +179,4 @@ def _estimate(reply: dict[str, Any]) -> Estimate:
                 f"the R function returned a {value['class']} as {key}; a field is one number, "
                 "flag or text"
             )
-    return Estimate(**fields | {"message": fields.get("message") or ""})
+    return Estimate(message=fields.pop("message", None) or "", **fields)

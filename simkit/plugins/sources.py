@@ -30,9 +30,10 @@ def imports_digest(files: Iterable[Path]) -> str:
         if (path := waiting.pop()) in seen:
             continue
         seen.add(path)
+        ours = path.is_relative_to(PACKAGE)
         for name, level in _imports(path.read_bytes()):
             top, *rest = name.split(".")
-            if not level and top in sys.stdlib_module_names:
+            if not level and (top in sys.stdlib_module_names or (ours and top != PACKAGE.name)):
                 continue
             if not (start := _located(top, path, level)):
                 absent.add(top)
@@ -109,7 +110,7 @@ def _located(top: str, importer: Path, level: int) -> Path | None:
         return importer.parents[level - 1] / top
     if top == PACKAGE.name:
         return PACKAGE
-    places = (Path(folder, top).absolute() for folder in (*sys.path, importer.parent))
+    places = (Path(folder, top).absolute() for folder in (*sys.path, str(importer.parent)))
     return next((place for place in places if place.is_dir() or any(_files(place))), None)
 
 

@@ -89,8 +89,10 @@ def _provided(method: Method, seed: int, truth: Truth | None) -> dict[str, Any]:
 
 def _failed(method: Method, error: BaseException) -> dict[str, Any]:
     report = traceback.TracebackException.from_exception(error)
-    plumbing = (__file__, str(PACKAGE / "methods" / "contract.py"))
-    report.stack[:] = [_placed(f, method) for f in report.stack if f.filename not in plumbing]
+    plumbing = (__file__, str(PACKAGE / "methods" / "contract.py"), str(PACKAGE / "plugins" / "r_"))
+    report.stack[:] = [
+        _placed(f, method) for f in report.stack if not f.filename.startswith(plumbing)
+    ]
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, SystemExit):
         message = f"{method.name} called exit({error.code!r})"

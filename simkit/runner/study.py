@@ -150,7 +150,7 @@ def _functions(methods: Any) -> list[Method]:
     for each in named:
         if callable(each) and not is_method(each):
             raise InputError(f'methods: decorate {each!r} with @simkit.method("NAME")')
-    return [each for each in named if is_method(each)]
+    return [each for each in named if isinstance(each, Method)]
 
 
 def _engine(scenario: Scenario, design: type[Design]) -> Engine[Any]:

@@ -63,7 +63,7 @@ def _first(study: Study) -> Wanted:
 
 
 def _from_run(manifest: Manifest, method: str | Method, overrides: Overrides) -> Wanted:
-    scenario = manifest.scenario | {"plugins": []}
+    scenario: dict[str, Any] = manifest.scenario | {"plugins": []}
     catalog = Catalog.load(overrides.plugins)
     named = shlex.join(
         word for path in manifest.scenario.get("plugins", []) for word in ("--plugin", path)

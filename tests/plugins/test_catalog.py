@@ -8,7 +8,7 @@ import pytest
 import simkit
 from simkit.plugins.catalog import Catalog
 from simkit.tasks.listing import listing
-from tests.plugins.tools import TABLE, changed, keys, one_liner, write
+from tests.plugins.tools import TABLE, changed, install, keys, one_liner, write
 from tests.tiny import tiny_scenario
 
 HEAD = "import simkit\n"
@@ -69,16 +69,6 @@ def test_a_decorated_function_is_found_by_its_name_and_the_latest_wins():
         simkit.method("ivw")
     with pytest.raises(simkit.InputError, match="decorate"):
         simkit.fit(TABLE, cell.function)
-
-
-def install(folder, package, text, **points):
-    write(folder / package / "__init__.py", text)
-    info = folder / f"{package}-1.0.dist-info"
-    write(info / "METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
-    lines = [f"{name} = {target}" for name, target in points.items()]
-    write(info / "entry_points.txt", "\n".join(["[simkit.methods]", *lines]))
-    sys.path.append(str(folder))
-    importlib.invalidate_caches()
 
 
 def test_installed_packages_are_found_and_a_broken_one_stops_only_its_own_studies(tmp_path):

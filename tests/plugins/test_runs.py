@@ -10,8 +10,7 @@ import pytest
 
 import simkit
 from simkit.cli.printing import print_faults
-from tests.plugins.test_catalog import install
-from tests.plugins.tools import EXAMPLES, command, needs_r, one_liner, run, write
+from tests.plugins.tools import EXAMPLES, command, install, needs_r, one_liner, run, write
 from tests.tiny import tiny_scenario
 
 BAD = {

@@ -1,5 +1,6 @@
 """Plugin files, and the command line in this process."""
 
+import importlib
 import shlex
 import shutil
 import sys
@@ -31,6 +32,16 @@ def one_liner(name, returns="simkit.Estimate(1.0, 1.0)"):
     """The text of a plugin, whose function is on its line 5."""
     head = f"import numpy as np\nimport simkit\n@simkit.method({name!r})\n"
     return f"{head}def fit(data: simkit.Instruments):\n    return {returns}\n"
+
+
+def install(folder, package, text, **points):
+    write(folder / package / "__init__.py", text)
+    info = folder / f"{package}-1.0.dist-info"
+    write(info / "METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0\n")
+    lines = [f"{name} = {target}" for name, target in points.items()]
+    write(info / "entry_points.txt", "\n".join(["[simkit.methods]", *lines]))
+    sys.path.append(str(folder))
+    importlib.invalidate_caches()
 
 
 def command(line, status=0):

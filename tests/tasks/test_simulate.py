@@ -59,6 +59,21 @@ def test_fitting_the_files_gives_the_stored_estimate(finished, tmp_path, label):
     assert Path(re.search("PLINK prefix: (.*)", said)[1] + ".bed").is_file()
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"engine": "summary"},
+        {"genome_share": 0.5},
+        {"n_exposure": 500, "n_outcome": 500, "n_selection": 1000},
+    ],
+    ids=str,
+)
+def test_the_files_hold_all_that_mr_apss_needs_in_other_studies(finished, tmp_path, change):
+    made = simkit.simulate(finished.folder, method="mr-apss", set=change, out=tmp_path)
+    from_files = pd.read_csv(io.StringIO(command(made.fit_command)))
+    assert from_files["estimate"].item() == pytest.approx(made.fit()["estimate"].item(), 1e-6)
+
+
 def test_the_same_holds_for_a_locus(tmp_path):
     engine_on(tmp_path, n_people=150)
     methods = ["stwas", "otwas", "cammel-projection"]
