@@ -116,8 +116,8 @@ def gwasbrewer_seconds(panel):
                 each <- eigen(block, symmetric = TRUE)
                 each$values <- pmax(each$values, 1e-6)
                 each }})"""
-        call = f"""sim_mv(N = matrix(c(2e4, 1e4, 1e4, 2e4), 2), J = {panel.n_snps}, h2 = 0.5, pi = 1,
-            G = matrix(c(0, 0, 0.2, 0), 2), R_LD = blocks, R_LD_eigen = spectra,
+        call = f"""sim_mv(N = matrix(c(2e4, 1e4, 1e4, 2e4), 2), J = {panel.n_snps}, h2 = 0.5,
+            pi = 1, G = matrix(c(0, 0, 0.2, 0), 2), R_LD = blocks, R_LD_eigen = spectra,
             af = rep(0.25, {panel.n_snps}))"""
         return r_seconds(setup, call, budget=4)
 
