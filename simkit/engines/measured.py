@@ -46,8 +46,8 @@ class Phenotypes:
 
     @cached_property
     def gwas(self) -> dict[str, TraitGwas]:
-        shared = self.panel.prefix.parent.name, source_digest(*CODE)
-        shared += _hash(self.covariates), _hash(self.usable)
+        inputs = self.panel.prefix.parent.name, _hash(self.covariates), _hash(self.usable)
+        shared = digest(inputs, source_digest(*CODE))
         keys = {name: digest(shared, _hash(values)) for name, values in self.values.items()}
 
         def stored(name: str) -> TraitGwas:

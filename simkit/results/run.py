@@ -23,3 +23,8 @@ class Run:
     def many_traits(self) -> bool:
         """Whether its replicates are pairs of traits."""
         return "negative_control" in self.results
+
+    @property
+    def unit(self) -> str:
+        """What to call its replicates."""
+        return "pairs of traits" if self.many_traits else "replicates"

@@ -61,7 +61,7 @@ class CausalMap(PairPanel):
             label, found = pairs.method.label, discoveries.called(pairs)
             title = f"{short(self.shown(label))}: {found.sum()} of {len(pairs):,} pairs"
             if np.isfinite(pairs.truth).any():
-                title += f", {np.sum(found & (pairs.truth == 0))} of them false"
+                title += f", {np.sum(found & (pairs.truth == 0))} false"
             panels.append(self.model_copy(update={"only": label, "title": title}))
         if len(panels) > 1:
             panels = [panel.model_copy(update={"inches": 3.2}) for panel in panels]

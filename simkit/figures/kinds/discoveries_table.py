@@ -1,5 +1,7 @@
 """The pairs of traits that some methods discover, with what each method makes of them."""
 
+from typing import Self
+
 import pandas as pd
 
 from simkit.figures.pair_panel import PAIR, rows_of
@@ -24,6 +26,9 @@ class DiscoveriesTable(TablePanel):
     by: list[str]
     counted: list[str]
     """The methods whose instruments get a column."""
+
+    def expanded(self, sources: Sources) -> list[Self]:
+        return [self.model_copy(update={"title": f"Pairs found: {len(self.numbers(sources)):,}"})]
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         rows = {

@@ -49,4 +49,4 @@ class Strength(PairPanel):
     @classmethod
     def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
         lines = row[0][0].lines
-        row[0][0].legend(lines, [line.get_gid() for line in lines])
+        row[0][0].legend(lines, [str(line.get_gid()) for line in lines])
