@@ -3,7 +3,9 @@
 A command imports what it needs when it is called, so that `--help` answers at once.
 """
 
+import atexit
 import errno
+import gc
 import os
 import shlex
 import signal
@@ -40,6 +42,10 @@ def main() -> None:
     """Exit with 0 when done, 2 on bad input, and 1 on anything else."""
     for interruption in (signal.SIGINT, signal.SIGTERM):
         signal.signal(interruption, _interrupt)
+    # Libraries make a million lasting objects as they load, which are not worth searching
+    # again and again for garbage, nor at the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

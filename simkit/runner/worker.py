@@ -154,4 +154,6 @@ if __name__ == "__main__":
     os.dup2(1, 2)
     # A program that a plugin starts must not hold the channel open.
     os.set_inheritable(int(sys.argv[1]), False)
+    # What the libraries made as they loaded is no garbage, and is not searched again.
+    gc.freeze()
     serve(Connection(int(sys.argv[1])), errors)
