@@ -16,7 +16,7 @@ parameters:
   n_outcome: 200000
   n_overlap: 0
 grid:
-  beta: [0, 0.2]
+  beta: [0, 0.1]
   n_exposure: [25000, 50000, 100000, 200000, 400000]
 methods:
   - {name: ivw-random, instruments: {p_threshold: 5e-8}}
