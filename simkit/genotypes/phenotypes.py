@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from simkit.genotypes.people import PLINK_MISSING, id_columns, own_rows
 from simkit.support.arrays import Floats
 from simkit.support.errors import InputError, unknown
 from simkit.support.tables import Table, key, open_table
 
-PLINK_MISSING = -9
 MIN_PEOPLE = 20
 """Beyond the number of covariates."""
 MAX_CATEGORIES = 200
@@ -32,9 +32,14 @@ def read_phenotypes(
     for name in missing:
         if name not in table:
             raise InputError(f"missing: in {path}, {unknown('column', name, table.columns)}")
-    ids = ["fid", "iid"] if people["iid"].duplicated().any() else ["iid"]
-    words = table.read(text=[*ids, *covariates])
-    named = [c for c in covariates if words[c].dropna().str.match(r"[-+.,−]*\d").sum() == 0]
+    ids = id_columns(people)
+    words = next(table.chunks(text=[*ids, *traits, *covariates]))
+    named = [name for name in (*traits, *covariates) if _is_words(words[name])]
+    if worded := [name for name in traits if name in named]:
+        raise InputError(
+            f"{path}, column {worded[0]!r}: holds words, and a trait must be numbers. Code it as "
+            "numbers, list it under `covariates`, or list the others under `traits`"
+        )
     numbers = [name for name in (*traits, *covariates) if name not in named]
     rows = table.read(numbers=numbers, text=[*ids, *named])
     for name in numbers:
@@ -42,6 +47,8 @@ def read_phenotypes(
         rows[name] = _decoded(table, rows[name], codes.get(key(name)))
     rows = _of_each(people, table, rows, ids)
 
+    if empty := [name for name in covariates if rows[name].isna().all()]:
+        raise InputError(f"{path}, column {empty[0]!r}: is empty. Take it out of `covariates`")
     terms = [_indicators(table, rows[c]) if c in named else [rows[c]] for c in covariates]
     adjusted = np.array([term for each in terms for term in each], float).reshape(-1, len(people))
     values = rows[list(traits)].to_numpy(float, copy=True).T
@@ -55,6 +62,10 @@ def read_phenotypes(
                 f"among {MIN_PEOPLE + len(adjusted)} people. List the traits to use under `traits`"
             )
     return values, adjusted
+
+
+def _is_words(column: pd.Series) -> bool:
+    return column.notna().any() and not column.dropna().str.match(r"[-+.,−]*\d").any()
 
 
 def _decoded(table: Table, column: pd.Series, codes: Sequence[float] | None) -> pd.Series:
@@ -82,20 +93,19 @@ def _of_each(
 ) -> pd.DataFrame:
     """Each person's row, which is empty for one whom the table lacks."""
     table.require(rows["iid"], rows["iid"].notna(), "must name a person")
-    rows = rows.drop_duplicates()
-    table.require(rows["iid"], ~rows.duplicated(ids), "must name each person once")
-    found = people[ids].merge(rows, how="left", on=ids, indicator="in the table")
-    if not (found["in the table"] == "both").any():
+    rows = own_rows(people, table, rows)
+    if rows.empty:
         raise InputError(
             f"{table.source}: no IID is among the genotyped people, such as "
             f"{people['iid'].iloc[0]!r}. Use the IDs of the .fam"
         )
-    return found
+    return people[ids].merge(rows, how="left")
 
 
 def _indicators(table: Table, column: pd.Series) -> Floats:
-    # PLINK 2 writes NONE for no category.
-    category, names = pd.factorize(column.mask(column == "NONE"), sort=True)
+    # PLINK 2 writes NONE for no category; "None" may well be one.
+    spelled = column.mask(column == "NONE").str.normalize("NFKC").str.casefold().str.rstrip(".")
+    category, names = pd.factorize(spelled, sort=True)
     if not 2 <= len(names) <= MAX_CATEGORIES:
         raise InputError(
             f"{table.source}, column {column.name!r}: has {len(names):,} categories, and a "
