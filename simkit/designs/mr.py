@@ -11,6 +11,7 @@ from simkit.designs.contract import Streams
 from simkit.designs.environment import Environment
 from simkit.designs.studies import Studies
 from simkit.support.arrays import Floats
+from simkit.support.errors import InputError
 from simkit.support.models import Share
 
 
@@ -26,6 +27,11 @@ class Effects:
     polygenic: Floats | None = None
     """The expected covariance of the polygenic parts of `exposure` and `direct`, summed over
     SNPs, if the design has MR-APSS's background."""
+
+    def __post_init__(self) -> None:
+        for name, values in vars(self).items():
+            if values is not None or name in ("exposure", "direct"):
+                object.__setattr__(self, name, np.asarray(values, float))
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +100,7 @@ class MRDesign(Studies, Environment):
     def genetics(self, panel_snps: int, stream: Streams) -> Genetics:
         n_snps = self.genome_snps(panel_snps)
         drawn = self.effects(n_snps, stream)
+        _check_effects(drawn, n_snps, self.name)
         strong = drawn.exposure if drawn.carried is None else drawn.carried
         direct = drawn.direct + self._violations(strong, stream)
         if self.causation == "paper":
@@ -113,3 +120,19 @@ class MRDesign(Studies, Environment):
         direct = np.zeros(len(strong))
         direct[invalid] = sizes * np.sign(strong[invalid]) * np.sqrt(np.mean(strong[snps] ** 2))
         return direct
+
+
+def _check_effects(drawn: object, n_snps: int, design: str) -> None:
+    """A user's design may give anything, and a wrong length would pass for another genome."""
+    if not isinstance(drawn, Effects):
+        raise InputError(f"design {design}: effects() must return Effects; got {drawn!r:.60}")
+    for name, values in vars(drawn).items():
+        if values is None:
+            continue
+        shape = (2, 2) if name == "polygenic" else (n_snps,)
+        if values.shape != shape:
+            raise InputError(
+                f"design {design}: Effects.{name} must have the shape {shape}; got {values.shape}"
+            )
+        if not np.isfinite(values).all():
+            raise InputError(f"design {design}: Effects.{name} must be finite; it has NaN or inf")

@@ -20,6 +20,7 @@ from simkit.support.selection import Selection
 from simkit.views import Truth, View
 
 Setting = TypeVar("Setting", bound=Design)
+Kind = TypeVar("Kind", bound=View)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Replicate(ABC):
     """Columns for this replicate's rows. Arrays among them (``gene``) give a row to each entry."""
 
     @abstractmethod
-    def view(self, kind: type[View], selection: Selection) -> View:
+    def view(self, kind: type[Kind], selection: Selection) -> Kind:
         """A view, made on first request and shared from then on. Raises `Skip` if there is none."""
 
     @abstractmethod

@@ -1,13 +1,12 @@
 """The `individual` engine: traits for the panel's people, and each GWAS on them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha1
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from simkit.designs.mr import Genetics, MRDesign
 from simkit.engines.contract import Cell, Needs, Replicate
@@ -16,15 +15,25 @@ from simkit.engines.people_pair import PeoplePair, Sampled
 from simkit.genotypes.ld import ld_scores
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.people import covariate_values
-from simkit.genotypes.sources import panel_bytes_to_build
-from simkit.genotypes.user_files import user_files
-from simkit.gwas.association import associate
+from simkit.genotypes.sources import panel_bytes_to_build, panel_people
+from simkit.gwas.association import Gwas, associate
 from simkit.gwas.components import principal_components
 from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
 from simkit.support.files import file_digest
 from simkit.support.seeds import digest
 from simkit.support.selection import Selection
+
+
+class Adjustment(NamedTuple):
+    """What a GWAS adjusts for, beside `genotypes.covariates`."""
+
+    n_pcs: int
+    for_population: bool
+
+    @classmethod
+    def of(cls, design: MRDesign) -> "Adjustment":
+        return cls(design.n_pcs, design.adjust_for_population)
 
 
 @dataclass(frozen=True)
@@ -35,29 +44,23 @@ class IndividualEngine(PanelEngine):
         super().check(design)
         genotypes = self.genotypes
         if design.n_people > self.shape.n_people:
-            source = f"name: {genotypes}" if genotypes.name else f"path: {genotypes}"
             raise InputError(
                 f"the studies need {design.n_people:,} people (n_exposure + n_outcome − n_overlap, "
                 "and more for n_selection or to find cases), but the panel holds "
                 f"{self.shape.n_people:,}. Lower them, or grow the panel into a cohort of mosaics "
-                f"with --set genotypes.people={design.n_people}, or in the scenario with\n"
-                f"  genotypes: {{{source}, people: {design.n_people}}}"
+                f"with --set genotypes.people={design.n_people}, or in the scenario with "
+                f"`people: {design.n_people}` under genotypes"
             )
         if design.fst and genotypes.path:
             raise InputError("fst splits a built-in panel; label yours with genotypes.populations")
-        labels = (
-            user_files(genotypes).people["population"] if genotypes.populations else pd.Series()
-        )
-        if design.population_sd.any() and not design.fst and labels.nunique() < 2:
+        if design.population_sd.any() and not design.fst and self._n_labels < 2:
             raise InputError(
                 "stratification needs two or more populations: set fst for a built-in panel, "
                 "or genotypes.populations for your own"
             )
+        if design.adjust_for_population and genotypes.path and not genotypes.populations:
+            raise InputError("adjust_for_population needs labels: give genotypes.populations")
         if genotypes.covariates:
-            if not genotypes.path or self.shape.n_people > len(user_files(genotypes).people):
-                raise InputError(
-                    "genotypes.covariates needs real people, not synthetic ones or mosaics"
-                )
             self._user_covariates  # noqa: B018
 
     def fingerprint(self, design: MRDesign) -> str:
@@ -68,7 +71,7 @@ class IndividualEngine(PanelEngine):
         super().prepare(designs, selections)
         for design in designs:
             ld_scores(self.panel(design))
-            self._covariates(self.panel(design), design.n_pcs, design.adjust_for_population)
+            self._covariates(self.panel(design), Adjustment.of(design))
 
     def batch_size(self, design: MRDesign) -> int:
         return 64 if self._bytes_per_cell(design) < 8e6 else 32
@@ -81,55 +84,60 @@ class IndividualEngine(PanelEngine):
         return sum(12 * self.shape.n_snps + 32 * len(study.people) for study in design.studies)
 
     def simulate(self, cells: Sequence[Cell[MRDesign]]) -> Iterator[Replicate]:
-        panels = [self.panel(cell.design) for cell in cells]
-        genetics = [
-            c.design.genetics(p.n_snps, c.stream) for c, p in zip(cells, panels, strict=True)
-        ]
+        panels = {cell: self.panel(cell.design) for cell in cells}
+        genetics = {cell: cell.design.genetics(panels[cell].n_snps, cell.stream) for cell in cells}
 
-        genetic_values = Pass(lambda panel, *rest: panel.genetic_values(*rest))
-        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
+        genetic_values = Pass(Panel.genetic_values)
+        for cell in cells:
             for people, trait in _genetic_values_needed(cell.design):
-                genetic_values.add(cell, drawn.effects[trait], panel, people)
+                genetic_values.add(cell, genetics[cell].effects[trait], panels[cell], people)
         genetic_values.run()
 
         gwas, sampled = Pass(self._associate), {}
-        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
-            sampled[cell] = _sample(cell, panel, drawn, genetic_values.results(cell))
+        for cell, panel in panels.items():
+            sampled[cell] = _sample(cell, panel, genetics[cell], genetic_values.results(cell))
             for each in sampled[cell]:
-                adjustment = cell.design.n_pcs, cell.design.adjust_for_population
-                gwas.add(cell, each.values, panel, each.study.people, *adjustment)
+                gwas.add(cell, each.values, panel, each.study.people, Adjustment.of(cell.design))
         del genetic_values
         gwas.run()
 
-        for cell, panel, drawn in zip(cells, panels, genetics, strict=True):
-            covariates = self._covariates(
-                panel, cell.design.n_pcs, cell.design.adjust_for_population
-            )
+        for cell, panel in panels.items():
+            covariates = self._covariates(panel, Adjustment.of(cell.design))
             yield PeoplePair(
-                panel, cell.design, drawn, sampled[cell], gwas.results(cell), covariates
+                panel, cell.design, genetics[cell], sampled[cell], gwas.results(cell), covariates
             )
 
     def _associate(
-        self, panel: Panel, people: range, n_pcs: int, labels: bool, traits: Floats
-    ) -> Any:
-        covariates = self._covariates(panel, n_pcs, labels)
+        self, panel: Panel, people: range, adjustment: Adjustment, traits: Floats
+    ) -> list[Callable[[], Gwas]]:
+        covariates = self._covariates(panel, adjustment)
         return associate(panel, people, traits, covariates[:, people.start : people.stop])
 
     @cached_property
-    def _user_covariates(self) -> pd.DataFrame:
-        people = user_files(self.genotypes).people
-        return pd.DataFrame(covariate_values(people, self.genotypes.covariates).T, people["iid"])  # type: ignore[arg-type]
+    def _n_labels(self) -> int:
+        if not self.genotypes.populations:
+            return 0
+        return panel_people(self.genotypes)["population"].nunique()
 
-    def _covariates(self, panel: Panel, n_pcs: int, labels: bool) -> Floats:
+    @cached_property
+    def _user_covariates(self) -> Floats:
+        genotypes = self.genotypes
+        if not genotypes.covariates:
+            return np.empty((0, self.shape.n_people))
+        if not genotypes.path or len(people := panel_people(genotypes)) < self.shape.n_people:
+            raise InputError(
+                "genotypes.covariates needs real people, not synthetic ones or mosaics"
+            )
+        return covariate_values(people, genotypes.covariates)
+
+    def _covariates(self, panel: Panel, adjustment: Adjustment) -> Floats:
         """Covariates × the panel's people."""
-        rows: list[Any] = [np.empty((0, panel.n_people))]
-        if n_pcs:
-            rows.append(principal_components(panel)[:n_pcs])
-        if labels:
+        rows: list[Any] = []
+        if adjustment.n_pcs:
+            rows.append(principal_components(panel)[: adjustment.n_pcs])
+        if adjustment.for_population:
             rows.append(np.unique(panel.population)[1:, None] == panel.population)
-        if self.genotypes.covariates:
-            rows.append(self._user_covariates.loc[panel.people["iid"]].to_numpy().T)
-        return np.vstack(rows)
+        return np.vstack([*rows, self._user_covariates])
 
 
 class Pass:
@@ -139,7 +147,7 @@ class Pass:
     repeats the exposure.
     """
 
-    def __init__(self, product: Callable[..., Sequence[Any]]) -> None:
+    def __init__(self, product: Callable[..., Iterable[Any]]) -> None:
         self.product = product
         self.columns: dict[tuple[Hashable, ...], dict[bytes, Any]] = {}
         self.asked: dict[Cell[MRDesign], list[tuple[tuple[Hashable, ...], bytes]]] = {}
@@ -151,9 +159,8 @@ class Pass:
 
     def run(self) -> None:
         for arguments, columns in self.columns.items():
-            columns.update(
-                zip(columns, self.product(*arguments, np.array([*columns.values()])), strict=True)
-            )
+            results = self.product(*arguments, np.array([*columns.values()]))
+            columns.update(zip(columns, results, strict=True))
 
     def results(self, cell: Cell[MRDesign]) -> list[Any]:
         return [self.columns[arguments][key] for arguments, key in self.asked[cell]]

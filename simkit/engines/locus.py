@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from simkit.designs.cammel import Cammel, Phenotypes, Samples
-from simkit.engines.contract import Cell, Engine, Needs, Replicate
+from simkit.engines.contract import Cell, Engine, Kind, Needs, Replicate
 from simkit.genotypes.blocks import Blocks
 from simkit.genotypes.fileset import Calls, Fileset, write_fileset
 from simkit.genotypes.spectrum import LDBlock, to_snps
@@ -18,7 +18,7 @@ from simkit.support.arrays import Floats
 from simkit.support.errors import InputError, Skip
 from simkit.support.files import whole_file
 from simkit.support.selection import Selection
-from simkit.views import Locus, Truth, View
+from simkit.views import Locus, Truth
 from simkit.views.locus import NO_INDEPENDENT_BLOCK, NOT_OBSERVED, numbered
 
 PREPARED = 12
@@ -110,10 +110,10 @@ class LocusReplicate(Replicate):
         self.truth = Truth(effect=self.phenotypes.beta)
         self.facts = {"gene": self.genes, "missing": self.phenotypes.missing, "block": site.number}
 
-    def view(self, kind: type[View], selection: Selection) -> View:
+    def view(self, kind: type[Kind], selection: Selection) -> Kind:
         if kind is not Locus:
             raise Skip(f"needs the {kind.__name__} view, which a mediation study does not give")
-        return self.locus
+        return cast(Kind, self.locus)
 
     @cached_property
     def locus(self) -> Locus:

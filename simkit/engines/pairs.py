@@ -109,7 +109,7 @@ class TraitPair(TwoSample):
         return self.exposure.rows[self.outcome.place[self.exposure.rows] >= 0]
 
     @cached_property
-    def snps(self) -> GenomeWide:  # type: ignore[override]
+    def snps(self) -> GenomeWide:
         panel, rows = self.panel, self.rows
         columns: dict[str, Any] = {}
         for role, trait in (("exposure", self.exposure), ("outcome", self.outcome)):

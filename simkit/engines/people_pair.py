@@ -29,6 +29,10 @@ class Sampled:
     variance: float
     genetic_variance: float
 
+    @property
+    def recorded_variance(self) -> float:
+        return float(np.nanvar(self.values))
+
     def of(self, people: Integers) -> Floats:
         return self.values[people - self.study.start]
 
@@ -48,7 +52,7 @@ class PeoplePair(SimulatedPair):
         in_both = np.arange(y.study.start, x.study.people.stop)
         self.shared = in_both[np.isfinite(x.of(in_both) + y.of(in_both))]
         measured = [
-            Measured(each.study, each.variance, each.genetic_variance, np.nanvar(each.values), find)
+            Measured(each.study, each.variance, each.genetic_variance, each.recorded_variance, find)
             for each, find in zip(sampled, gwas, strict=True)
         ]
         first, second = (each.of(self.shared) - np.nanmean(each.values) for each in (x, y))

@@ -77,7 +77,7 @@ class SimulatedPair(TwoSample):
         return gwas.beta / gwas.se
 
     @cached_property
-    def snps(self) -> GenomeWide:  # type: ignore[override]
+    def snps(self) -> GenomeWide:
         panel, (x, y) = self.panel, (each.gwas for each in self.measured[:2])
         # Per SD of genotype, as in the paper; not every method is blind to each SNP's scale.
         sd = panel.sample().sd
@@ -118,7 +118,7 @@ class SimulatedPair(TwoSample):
             written[f"GWAS of the {name}"] = write_tsv(self._ssf(each), folder / f"{name}.tsv")
         truth = pd.DataFrame({"SNP": self.panel.snp, "effect_allele": self.panel.variants.allele_1})
         for trait, effects in zip(TRAITS, self.genetics.effects, strict=True):
-            truth[f"effect_{trait}"] = effects / self.panel.sample().sd
+            truth[f"effect_{trait}"] = effects / self.panel.sample().divisor
         return written | {
             "True effects": write_tsv(truth.assign(beta=self.truth.effect), folder / "truth.tsv"),
             "PLINK prefix": self.panel.prefix,

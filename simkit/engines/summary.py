@@ -108,6 +108,5 @@ def _gwas(panel: Panel, marginal: Floats, variance: float, n: int) -> Gwas:
     sample, effects = panel.sample(), marginal.astype(float)
     residual = variance - effects**2
     se = np.sqrt(np.where(residual > 0, residual, np.nan) / (n - 2))
-    return Gwas(
-        effects / sample.sd, se / sample.sd, np.full(panel.n_snps, float(n)), sample.frequency
-    )
+    sd = np.where(sample.sd > 0, sample.sd, np.nan)
+    return Gwas(effects / sd, se / sd, np.full(panel.n_snps, float(n)), sample.frequency)

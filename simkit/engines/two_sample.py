@@ -4,15 +4,16 @@ from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
-from simkit.engines.contract import Replicate
+from simkit.engines.contract import Kind, Replicate
 from simkit.gwas.clumping import Clumps
 from simkit.support.arrays import Integers
 from simkit.support.errors import Skip
 from simkit.support.selection import Selection
-from simkit.views import GenomeWide, Individuals, Instruments, View
+from simkit.views import GenomeWide, Individuals, Instruments
 
 HARMONISED = {
     "snp": "SNP",
@@ -31,8 +32,10 @@ HARMONISED = {
 class TwoSample(Replicate):
     """Gives the three MR views. A subclass has `snps`, and says how they are clumped."""
 
-    snps: GenomeWide
-    """Both GWAS, for all SNPs."""
+    @property
+    @abstractmethod
+    def snps(self) -> GenomeWide:
+        """Both GWAS, for all SNPs."""
 
     @abstractmethod
     def clumps(self, selection: Selection) -> Clumps:
@@ -42,13 +45,13 @@ class TwoSample(Replicate):
         """The people in both studies, with their dosages at these rows of `snps`."""
         raise Skip("needs people, and this study has summary statistics alone")
 
-    def view(self, kind: type[View], selection: Selection) -> View:
+    def view(self, kind: type[Kind], selection: Selection) -> Kind:
         if selection not in self._selected:
             self._selected[selection] = _Selected(self, selection)
         selected = self._selected[selection]
         if kind is GenomeWide:
-            return selected.genome_wide()
-        return selected.individuals if kind is Individuals else selected.instruments
+            return cast(Kind, selected.genome_wide())
+        return cast(Kind, selected.individuals if kind is Individuals else selected.instruments)
 
     @cached_property
     def _selected(self) -> dict[Selection, "_Selected"]:
@@ -112,7 +115,7 @@ class _Selected:
         view = replace(
             snps,
             selection=self.selection,
-            find_instruments=lambda chosen: self.replicate.view(Instruments, chosen),  # type: ignore[arg-type,return-value]
+            find_instruments=lambda chosen: self.replicate.view(Instruments, chosen),
             find_background=lambda: snps.background,
         )
         object.__setattr__(view, "_shared", self.shared)

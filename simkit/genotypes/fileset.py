@@ -20,6 +20,7 @@ MAGIC = b"\x6c\x1b\x01"
 TILE_CALLS = 2**24
 BIM = ["chromosome", "snp", "cm", "position", "allele_1", "allele_2"]
 FAM = ["fid", "iid", "father", "mother", "sex", "phenotype"]
+CHROMOSOME_NUMBERS = {"X": "23", "Y": "24", "XY": "25", "M": "26", "MT": "26"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Fileset:
 
     @cached_property
     def variants(self) -> pd.DataFrame:
-        """A row for each SNP: chromosome, snp, cm, position, allele_1, allele_2."""
-        return _read_columns(self.files[1], BIM, cm=float, position="int64")
+        """A row for each SNP: chromosome, snp, cm (unused, so 0), position, allele_1, allele_2."""
+        return _read_columns(self.files[1], BIM, position="int64").assign(cm=0.0)
 
     @cached_property
     def people(self) -> pd.DataFrame:
@@ -102,6 +103,12 @@ def _read_columns(path: Path, names: list[str], **types: object) -> pd.DataFrame
     if table.shape[1] != len(names) or (table.iloc[:, -1] == "").any():
         raise InputError(f"{path} is cut short or is not a PLINK {path.suffix}. {mend}")
     return table.set_axis(names, axis=1)
+
+
+def plain_chromosome(name: str) -> str:
+    """One spelling for chr1, Chr01 and 1, and for chrX and 23: PLINK's number, if it has one."""
+    name = name.upper().removeprefix("CHR").removesuffix(".0")
+    return CHROMOSOME_NUMBERS.get(name, name.lstrip("0") or "0")
 
 
 def tiles(snps: Integers, n_people: int) -> Iterator[Integers]:

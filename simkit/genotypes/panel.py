@@ -19,8 +19,9 @@ POPULATIONS = "populations.npy"
 class Panel(Fileset):
     """A fileset in the cache, as `sources.open_panel` leaves it.
 
-    Its SNPs all vary, have distinct names, and stand in genome order. Its people stand in random
-    order, so that any run of them is a random sample.
+    Its SNPs have distinct names, and stand in genome order. Its people stand in random order, so
+    that any run of them is a random sample. Where people are drawn from founders or donors, a SNP
+    may by chance be fixed; it then has no effect, and is not tested.
     """
 
     @cached_property
@@ -68,7 +69,8 @@ class Panel(Fileset):
         """Several subsets of a run of people, each a row of flags."""
         if memberships.all():
             return [self.sample(people)] * len(memberships)
-        others = [sum_over_people(self.packed, people, memberships, code) for code in np.eye(4)[1:]]
+        weights = memberships.astype(np.float32)
+        others = [sum_over_people(self.packed, people, weights, code) for code in np.eye(4)[1:]]
         counts = np.stack([memberships.sum(axis=1)[:, None] - sum(others), *others], axis=2)
         return [Sample.from_counts(each) for each in counts.astype(int)]
 
@@ -78,7 +80,7 @@ class Panel(Fileset):
         Genotypes are standardised over the whole panel, and a missing call counts as the mean.
         """
         everyone = self.sample()
-        levels = (DOSAGE - everyone.mean[:, None]) * (1 - UNCALLED) / everyone.sd[:, None]
+        levels = (DOSAGE - everyone.mean[:, None]) * (1 - UNCALLED) / everyone.divisor[:, None]
         return sum_over_snps(self.packed, people, effects, levels)
 
 
@@ -96,6 +98,11 @@ class Sample:
         mean = counts @ DOSAGE / np.maximum(n_called, 1)
         variance = counts @ DOSAGE**2 / np.maximum(n_called, 1) - mean**2
         return cls(*map(read_only, (n_called, mean, np.sqrt(np.maximum(variance, 0)))))
+
+    @cached_property
+    def divisor(self) -> Floats:
+        """The SD to standardise by. It is infinite for a fixed SNP, which thus counts as 0."""
+        return read_only(np.where(self.sd > 0, self.sd, np.inf))
 
     @cached_property
     def frequency(self) -> Floats:

@@ -6,15 +6,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simkit.support.arrays import Floats
+from simkit.support.arrays import Flags, Floats
 from simkit.support.errors import InputError
 from simkit.support.tables import Table, key, open_table
+
+PLINK_MISSING = -9
+EACH_PERSON = "must have a value for each person"
 
 
 def kept_people(people: pd.DataFrame, path: Path) -> pd.DataFrame:
     """The people whom a line names, by FID and IID or by IID alone. Other lines are ignored."""
     lines = path.read_text("utf-8-sig", errors="replace").replace('"', "").splitlines()
     rows = {tuple(re.split(r"[\s,;]+", line.strip(" \t,;"))[:2]) for line in lines}
+    if iid_first := [row for row in rows if key(row[0]) == "iid"]:
+        with_fid = key(iid_first[0][-1]) == "fid"
+        rows = {row[::-1] if with_fid else row[:1] for row in rows}
     named = [(fid, iid) in rows or (iid,) in rows for fid, iid in people.itertuples(index=False)]
     if sum(named) < 10:
         fid, iid = people.iloc[0]
@@ -26,8 +32,13 @@ def kept_people(people: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 def population_labels(people: pd.DataFrame, path: Path) -> pd.Series:
+    """Each person's population, which is the same whatever its letter case and spacing."""
     table = open_table(path, marks=["iid", "population"])
-    return _of_each(people, table, text=["population"])["population"]
+    ids = people[id_columns(people, table)]
+    rows = own_rows(ids, table, table.read(text=[*ids, "population"]))
+    table.require(rows["population"], rows["population"].notna(), EACH_PERSON)
+    labels = _in_order(ids, table, rows)["population"]
+    return labels.map({label: " ".join(label.upper().split()) for label in labels.unique()})
 
 
 def covariate_values(people: pd.DataFrame, path: Path) -> Floats:
@@ -36,25 +47,44 @@ def covariate_values(people: pd.DataFrame, path: Path) -> Floats:
     names = [name for name in table.columns if key(name) not in ("fid", "iid", "")]
     if not names:
         raise InputError(f"{path}: add a column for each covariate, beside IID")
-    return np.array(_of_each(people, table, numbers=names)[names].T)
+    ids = people[id_columns(people, table)]
+    rows = own_rows(ids, table, table.read(numbers=names, text=[*ids]))
+    for name, column in rows[names].items():
+        table.require(column, np.isfinite(column), EACH_PERSON)
+        # Among other values as low, -9 is a value too.
+        if set(column[column <= PLINK_MISSING + 1]) == {PLINK_MISSING}:
+            raise InputError(
+                f"{path} holds -9 in column {name!r}, which is PLINK's code for a missing value. "
+                "Give those people a value, or leave them out with genotypes.keep"
+            )
+    return np.array(_in_order(ids, table, rows)[names].T)
 
 
-def _of_each(
-    people: pd.DataFrame,
-    table: Table,
-    numbers: list[str] | None = None,
-    text: list[str] | None = None,
-) -> pd.DataFrame:
-    """The table's row for each person, which must be there and complete."""
-    rows = table.read(numbers=numbers or [], text=["iid", *(text or [])])
-    rows = rows[rows["iid"].isin(people["iid"])].drop_duplicates()
-    table.require(rows["iid"], ~rows["iid"].duplicated(), "must name each person once")
-    for name in rows:
-        table.require(rows[name], rows[name].notna(), "must have a value for each person")
-    absent = people["iid"][~people["iid"].isin(rows["iid"])]
+def id_columns(people: pd.DataFrame, table: Table) -> list[str]:
+    """What names a person: the IID, unless families share IIDs among the people or in the table."""
+    both = ["fid", "iid"]
+    listed = table.read(text=both).dropna().drop_duplicates() if "fid" in table else people
+    return both if any(each["iid"].duplicated().any() for each in (people, listed)) else ["iid"]
+
+
+def own_rows(ids: pd.DataFrame, table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows about the people with these `id_columns`. Two that disagree are refused."""
+    rows = rows.dropna(subset="iid").drop_duplicates()
+    table.require(rows["iid"], ~rows.duplicated([*ids]), "must name each person once")
+    return rows[_are_among(rows[[*ids]], ids)]
+
+
+def _in_order(ids: pd.DataFrame, table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    """The row of each person, who must have one."""
+    absent = ids[~_are_among(ids, rows[[*ids]])]
     if len(absent):
         raise InputError(
-            f"{table.source} has no row for {absent.iloc[0]} ({len(absent):,} people in all). "
-            "Add them, or leave them out with genotypes.keep"
+            f"{table.source} has no row for {' '.join(absent.iloc[0])} ({len(absent):,} people in "
+            "all). Add them, or leave them out with genotypes.keep"
         )
-    return rows.set_index("iid").loc[people["iid"]].set_axis(people.index)
+    return ids.merge(rows, how="left").set_axis(ids.index)
+
+
+def _are_among(ids: pd.DataFrame, others: pd.DataFrame) -> Flags:
+    found = ids.merge(others.drop_duplicates(), how="left", indicator=True)
+    return (found["_merge"] == "both").to_numpy()

@@ -32,7 +32,7 @@ def read_phenotypes(
     for name in missing:
         if name not in table:
             raise InputError(f"missing: in {path}, {unknown('column', name, table.columns)}")
-    ids = id_columns(people)
+    ids = id_columns(people, table)
     words = next(table.chunks(text=[*ids, *traits, *covariates]))
     named = [name for name in (*traits, *covariates) if _is_words(words[name])]
     if worded := [name for name in traits if name in named]:
@@ -93,7 +93,7 @@ def _of_each(
 ) -> pd.DataFrame:
     """Each person's row, which is empty for one whom the table lacks."""
     table.require(rows["iid"], rows["iid"].notna(), "must name a person")
-    rows = own_rows(people, table, rows)
+    rows = own_rows(people[ids], table, rows)
     if rows.empty:
         raise InputError(
             f"{table.source}: no IID is among the genotyped people, such as "

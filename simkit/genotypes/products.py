@@ -6,6 +6,7 @@ meet, and are summed in a fixed order, so a column's result does not depend on i
 """
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -177,8 +178,7 @@ def _look_up(codes: Packed, tables: Floats, sums: Floats) -> None:
         _add_rows(sums, row, sums, row, tables, low + high)
 
 
-@intrinsic
-def _add_rows(
+def _row_adder(
     _: Any, target: Any, row: Any, base: Any, base_row: Any, source: Any, picks: Any
 ) -> Any:
     """``target[row] = base[base_row] + sum(source[pick] for pick in picks)``, a row to a vector.
@@ -202,3 +202,6 @@ def _add_rows(
         builder.store(total, address(0, arguments[1]), align=4)
 
     return types.void(target, row, base, base_row, source, picks), emit
+
+
+_add_rows: Callable[..., None] = intrinsic(_row_adder)

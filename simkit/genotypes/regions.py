@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from simkit.genotypes.fileset import plain_chromosome
 from simkit.genotypes.panel import Panel
-from simkit.genotypes.user_files import plain_chromosomes
 from simkit.support.errors import InputError
 from simkit.support.tables import HEADER_WITHIN, TextTable
 
@@ -44,7 +44,7 @@ def read_bed_table(path: Path) -> pd.DataFrame:
     table.require(rows["chromosome"], rows["chromosome"].notna(), "must name a chromosome")
     table.require(rows["start"], rows["start"] >= 0, "must be a position")
     table.require(rows["stop"], rows["stop"] > rows["start"], "must be above the block's start")
-    return rows.assign(chromosome=plain_chromosomes(rows["chromosome"]))
+    return rows.assign(chromosome=rows["chromosome"].map(plain_chromosome))
 
 
 def cut(panel: Panel, bed: Path | None) -> list[range]:
@@ -79,7 +79,7 @@ def partners(panel: Panel, spans: list[range]) -> list[int | None]:
 def _by_table(panel: Panel, table: pd.DataFrame) -> list[range]:
     spans = []
     codes, names = pd.factorize(panel.chromosome)
-    for code, name in enumerate(plain_chromosomes(pd.Series(names))):
+    for code, name in enumerate(map(plain_chromosome, names)):
         offset, end = np.searchsorted(codes, [code, code + 1])
         limits = table.loc[table["chromosome"] == name, ["start", "stop"]].to_numpy()
         # BED counts from 0 and leaves out its end, where a .bim counts from 1.

@@ -19,7 +19,7 @@ from simkit.support.errors import InputError
 from simkit.support.files import cache_folder, cached, source_digest
 from simkit.support.seeds import digest, stream
 
-BUILDERS = "fileset founders mosaic people pgen segments sources synthetic user_files"
+BUILDERS = "fileset founders ld mosaic panel people pgen segments sources synthetic user_files"
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,12 @@ def panel_shape(genotypes: Genotypes) -> Shape:
         raise InputError(f"genotypes.maf: {genotypes.name} is made at {MAF}; leave maf out")
     recipe = RECIPES[genotypes.name]
     return Shape(genotypes.people or recipe.n_people, recipe.n_snps)
+
+
+def panel_people(genotypes: Genotypes) -> pd.DataFrame:
+    """The people of a user's files whom the panel holds or copies, in its order. This is quick."""
+    files = user_files(genotypes)
+    return files.people.iloc[_shuffled(files)]
 
 
 def panel_fingerprint(genotypes: Genotypes, fst: float = 0) -> str:
@@ -71,15 +77,20 @@ def _build(genotypes: Genotypes, fst: float, prefix: Path) -> None:
     if genotypes.name:
         write_synthetic(prefix, RECIPES[genotypes.name], numbered_people(n_people), fst)
     elif n_people <= len((files := user_files(genotypes)).people):
-        _write_filtered(prefix, files, n_people)
+        _write_filtered(prefix, files)
     else:
         donors = open_panel(genotypes.model_copy(update={"people": None}))
         write_mosaics(prefix, donors, numbered_people(n_people))
 
 
-def _write_filtered(prefix: Path, files: UserFiles, n_people: int) -> None:
+def _shuffled(files: UserFiles) -> Integers:
     # Files often list people by population or by centre, and a study takes a run of them.
-    people = stream("order of people").permutation(len(files.people))[:n_people]
+    return stream("order of people").permutation(len(files.people))[: files.genotypes.people]
+
+
+def _write_filtered(prefix: Path, files: UserFiles) -> None:
+    people = _shuffled(files)
+    n_people = len(people)
     every = np.arange(len(files.variants))
     kept = every[np.concatenate([_common(files, snps, people) for snps in tiles(every, n_people)])]
     if not len(kept):

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simkit.genotypes.fileset import Calls, Fileset
+from simkit.genotypes.fileset import Calls, Fileset, plain_chromosome
 from simkit.genotypes.people import kept_people, population_labels
 from simkit.genotypes.pgen import PgenFileset
-from simkit.scenario.genotypes import REGION, Genotypes
+from simkit.scenario.genotypes import BUILT_IN, Genotypes, parse_region
 from simkit.support.arrays import Integers
 from simkit.support.errors import InputError
 from simkit.support.files import file_digest
@@ -51,19 +51,22 @@ class UserFiles:
             for n, each in enumerate(self.filesets)
         ]
         variants = pd.concat(parts, ignore_index=True)
+        # Filesets may spell one chromosome in two ways, and the first stands for both.
+        spellings: dict[str, str] = {}
+        spelt = {
+            name: spellings.setdefault(plain_chromosome(name), name)
+            for name in variants["chromosome"].unique()
+        }
+        variants["chromosome"] = variants["chromosome"].map(spelt)
         used = np.array(["," not in allele for allele in variants["allele_1"]])
-        chromosome = plain_chromosomes(variants["chromosome"])
-        if self.genotypes.region:
-            position = variants["position"]
-            used &= np.any(
-                [_within(each, chromosome, position) for each in self.genotypes.region], 0
-            )
+        if regions := self.genotypes.region:
+            used &= np.any([_within(variants, each, spellings) for each in regions], axis=0)
         if not used.any():
             raise InputError(
                 f"genotypes.region: no variant of {self.genotypes} lies there. Its chromosomes "
-                f"are {', '.join(chromosome.unique())}; check them and the genome build"
+                f"are {', '.join(spellings.values())}; check them and the genome build"
             )
-        order = np.lexsort((variants["position"], pd.factorize(chromosome)[0]))
+        order = np.lexsort((variants["position"], pd.factorize(variants["chromosome"])[0]))
         return variants.iloc[order[used[order]]].reset_index(drop=True)
 
     @cached_property
@@ -110,38 +113,45 @@ _remembered = lru_cache(4)(UserFiles)
 
 
 def _filesets(path: Path) -> list[Fileset]:
-    if re.search(r"\.(vcf|bcf)(\.b?gz)?$", path.name, re.I):
-        prefix = re.sub(r"(?i)\.(vcf|bcf).*", "", path.name)
-        kind = "--bcf" if ".bcf" in path.name else "--vcf"
-        words = ["plink2", kind, str(path), "--max-alleles", "2", "--make-bed", "--out", prefix]
-        raise InputError(
-            f"genotypes: {path} is not PLINK files. Convert it, then give the prefix {prefix}:\n"
-            f"  {shlex.join(words)}"
-        )
-    prefixes = [SUFFIX.sub("", str(path))]
-    if "{chr}" in prefixes[0]:
-        pattern = re.escape(prefixes[0]).replace(r"\{chr\}", r"(\d+)") + r"\.(bed|pgen)"
-        candidates = glob.glob(glob.escape(prefixes[0]).replace("{chr}", "*") + ".*")  # noqa: PTH207
-        matches = filter(None, (re.fullmatch(pattern, each) for each in candidates))
-        found = {int(match[1]): SUFFIX.sub("", match[0]) for match in matches}
-        prefixes = [found[number] for number in sorted(found)] or prefixes
+    """Those that one entry of `genotypes.path` stands for."""
+    _refuse_vcf(path)
+    prefix = SUFFIX.sub("", str(path))
     filesets = []
-    for prefix in prefixes:
-        plink_2 = Path(f"{prefix}.pgen").is_file() and (
-            path.suffix == ".pgen" or not Path(f"{prefix}.bed").is_file()
-        )
-        filesets.append((PgenFileset if plink_2 else Fileset)(Path(prefix)))
+    for each in _by_chromosome(prefix) or [prefix]:
+        bed, pgen = (Path(f"{each}.{suffix}").is_file() for suffix in ("bed", "pgen"))
+        plink_2 = pgen and (path.suffix == ".pgen" or not bed)
+        filesets.append((PgenFileset if plink_2 else Fileset)(Path(each)))
+        if not any(file.is_file() for file in filesets[-1].files):
+            raise InputError(
+                f"{each}.bed does not exist. Give the prefix that PLINK files share, or the name "
+                f"of a built-in panel: {', '.join(BUILT_IN)}"
+            )
         filesets[-1].check_present()
     return filesets
 
 
-def _within(region: str, chromosome: pd.Series, position: pd.Series) -> pd.Series:
-    name, start, stop = REGION.fullmatch(region.replace(",", "")).groups()  # type: ignore[union-attr]
-    on_it = chromosome == plain_chromosomes(pd.Series([name]))[0]
-    return on_it & position.between(int(start), int(stop)) if start else on_it
+def _refuse_vcf(path: Path) -> None:
+    if vcf := re.fullmatch(r"(?i)(.*)\.(vcf|bcf)(\.b?gz)?", path.name):
+        prefix, option = vcf[1], f"--{vcf[2].lower()}"
+        words = ["plink2", option, str(path), "--max-alleles", "2", "--make-bed", "--out", prefix]
+        raise InputError(
+            f"genotypes: {path} is not PLINK files. Convert it, then give the prefix {prefix}:\n"
+            f"  {shlex.join(words)}"
+        )
 
 
-def plain_chromosomes(chromosomes: pd.Series) -> pd.Series:
-    """One spelling for chr1, Chr01 and 1, and for chrX and 23."""
-    names = chromosomes.astype(str).str.upper().str.removeprefix("CHR").str.lstrip("0")
-    return names.replace({"23": "X", "24": "Y"})
+def _by_chromosome(prefix: str) -> list[str]:
+    """The prefixes that have a number in place of `{chr}`, in the order of those numbers."""
+    if "{chr}" not in prefix:
+        return []
+    pattern = re.escape(prefix).replace(r"\{chr\}", r"(\d+)") + r"\.(bed|pgen)"
+    candidates = glob.glob(glob.escape(prefix).replace("{chr}", "*") + ".*")  # noqa: PTH207
+    matches = filter(None, (re.fullmatch(pattern, each) for each in candidates))
+    found = {int(match[1]): SUFFIX.sub("", match[0]) for match in matches}
+    return [found[number] for number in sorted(found)]
+
+
+def _within(variants: pd.DataFrame, region: str, spellings: dict[str, str]) -> pd.Series:
+    chromosome, start, stop = parse_region(region)
+    on_it = variants["chromosome"] == spellings.get(plain_chromosome(chromosome))
+    return on_it & variants["position"].between(start, stop)

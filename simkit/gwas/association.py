@@ -11,6 +11,9 @@ from simkit.genotypes.panel import Panel, Sample
 from simkit.genotypes.products import DOSAGE, sum_over_people
 from simkit.support.arrays import Flags, Floats
 
+TILE = 20_000
+"""SNPs with missing calls are put right so many at a time, since each takes a matrix."""
+
 
 @dataclass(frozen=True, eq=False)
 class Gwas:
@@ -89,22 +92,16 @@ class _Scan:
         squares = sample.n_called * (sample.sd**2 + sample.mean**2)
         gg = squares - np.sum(g_basis**2, axis=1)
 
-        # Without the people who lack a call, the basis is no longer orthonormal, nor are the
-        # residuals orthogonal to it. Sums over those few people put both right.
-        self.incomplete = snps = np.flatnonzero(sample.n_called < np.count_nonzero(basis[:, 0]))
-        self.gy_lost, self.yy_lost = np.zeros((2, len(residuals), len(snps)))
-        if len(snps):
+        self.incomplete = np.flatnonzero(sample.n_called < np.count_nonzero(basis[:, 0]))
+        self.gy_lost, self.yy_lost = np.zeros((2, len(residuals), len(self.incomplete)))
+        for start in range(0, len(self.incomplete), TILE):
+            part = slice(start, start + TILE)
+            snps = self.incomplete[part]
             uncalled = partial(sum_over_uncalled, panel.packed, snps, people.start)
-            lost_gram = np.stack([uncalled(basis * term[:, None]) for term in basis.T], axis=1)
-            inverse = np.linalg.pinv(np.eye(basis.shape[1]) - lost_gram, hermitian=True)
-            g_fit = np.einsum("sij,sj->si", inverse, g_basis[snps])
-            gg[snps] = squares[snps] - np.sum(g_fit * g_basis[snps], axis=1)
-
-            by_person = np.ascontiguousarray(residuals.T)
-            y_basis = np.stack([-uncalled(by_person * term[:, None]).T for term in basis.T], axis=2)
-            self.gy_lost = np.sum(y_basis * g_fit, axis=2)
-            refitted = [np.einsum("si,sij,sj->s", each, inverse, each) for each in y_basis]
-            self.yy_lost = uncalled(by_person**2).T + refitted
+            fitted, self.gy_lost[:, part], self.yy_lost[:, part] = _among_called(
+                uncalled, basis, g_basis[snps], residuals
+            )
+            gg[snps] = squares[snps] - fitted
         self.gg = np.where((gg > 1e-6 * squares) & (self.df > 0), gg, np.nan)
 
     def table(self, trait: int, gy: Floats) -> Gwas:
@@ -115,3 +112,22 @@ class _Scan:
         residual[self.incomplete] -= self.yy_lost[trait]
         se = np.sqrt(np.where(residual > 0, residual, np.nan) / (self.df * self.gg))
         return Gwas(beta, se, self.sample.n_called, self.sample.frequency)
+
+
+def _among_called(
+    uncalled: Callable[[Floats], Floats], basis: Floats, g_basis: Floats, residuals: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """What the covariates explain of each SNP's g'g, and what g'y and y'y lose (traits × SNPs).
+
+    Without the people who lack a call, the basis is no longer orthonormal, nor are the residuals
+    orthogonal to it. `uncalled` sums over those few people, which puts both right.
+    """
+    lost_gram = np.stack([uncalled(basis * term[:, None]) for term in basis.T], axis=1)
+    inverse = np.linalg.pinv(np.eye(basis.shape[1]) - lost_gram, hermitian=True)
+    g_fit = np.einsum("sij,sj->si", inverse, g_basis)
+
+    by_person = np.ascontiguousarray(residuals.T)
+    y_basis = np.stack([-uncalled(by_person * term[:, None]).T for term in basis.T], axis=2)
+    refitted = [np.einsum("si,sij,sj->s", each, inverse, each) for each in y_basis]
+    yy_lost = uncalled(by_person**2).T + refitted
+    return np.sum(g_fit * g_basis, axis=1), np.sum(y_basis * g_fit, axis=2), yy_lost

@@ -48,7 +48,7 @@ def clump(panel: Panel, z: Floats, selection: Selection, rows: Integers | None =
     index = np.sort(present[leads])
 
     before, after = (_median_p(strength[snps]) for snps in (passed, index))
-    threshold = selection.p_threshold * (min(1.0, after / before) if after > 0 < before else 1.0)
+    threshold = selection.p_threshold * (after / before if 0 < after < before else 1.0)
     return Clumps(index, len(present) - len(index), len(passed) - len(present), before, threshold)
 
 

@@ -44,5 +44,5 @@ def _components(panel: Panel) -> Floats:
             loadings = loadings + sample.mean * sum_over_people(
                 panel.packed, everyone, basis, UNCALLED
             )
-        scores = panel.genetic_values(everyone, loadings * pruned / sample.sd).astype(float)
+        scores = panel.genetic_values(everyone, loadings * pruned / sample.divisor).astype(float)
     return np.linalg.svd(scores, full_matrices=False)[2]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from simkit.support.errors import InputError
-from simkit.support.models import Model, checked
+from simkit.support.models import checked
 from simkit.views import Background
 
 Row = tuple[float, float]
@@ -21,8 +21,10 @@ def _symmetric(matrix: tuple[Row, Row]) -> tuple[Row, Row]:
     return matrix
 
 
-class Matrices(Model):
-    model_config = ConfigDict(extra="ignore")
+class Matrices(BaseModel):
+    """Other keys may stand beside these, and are ignored."""
+
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     C: Annotated[tuple[Row, Row], AfterValidator(_symmetric)]
     Omega: Annotated[tuple[Row, Row], AfterValidator(_symmetric)]

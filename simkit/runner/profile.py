@@ -6,10 +6,9 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from simkit.scenario.model import Listed
 from simkit.support.discovery import bundled
 from simkit.support.errors import InputError, unknown
-from simkit.support.models import Model, checked
+from simkit.support.models import Listed, Model, checked
 from simkit.support.yaml_files import read_yaml
 
 MAX_JOBS = 10_000

@@ -84,7 +84,7 @@ class CellData:
         if selection not in self.instruments:
             self.instruments[selection] = self.kept.instruments(
                 selection,
-                lambda: self.replicate.view(Instruments, selection),  # type: ignore[arg-type,return-value]
+                lambda: self.replicate.view(Instruments, selection),
                 partial(self.simulation.batch.engine.ld, self.task.cell.design),
             )
         return self.instruments[selection]

@@ -1,27 +1,42 @@
 """The `genotypes` key of a scenario."""
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from simkit.support.errors import unknown
-from simkit.support.models import Model, UserPath
+from simkit.support.models import Listed, Model, UserPath
 
 BUILT_IN = ("biobank", "small", "genome", "blocks")
-REGION = re.compile(r"(?i)(?:chr)?([\w.]+)(?::(\d[\d,]*)-(\d[\d,]*))?")
+REGION = re.compile(r"([\w.]+)(?::(\d[\d,]*)-(\d[\d,]*))?")
 
 
-def _region(text: str) -> str:
-    if not REGION.fullmatch(text):
+def parse_region(text: str) -> tuple[str, float, float]:
+    """A region's chromosome, and its first and last position."""
+    if not (match := REGION.fullmatch(text)):
         raise ValueError(
             f"write a chromosome, or a range such as 22:20000000-30000000; got {text!r}"
         )
+    chromosome, *ends = match.groups()
+    # YAML cuts [2:1-120,000,000] at its commas, and what is left looks like three regions.
+    if chromosome.isdecimal() and not 0 < int(chromosome) < 100:
+        raise ValueError(
+            f"{chromosome} is not a chromosome. In a list, write positions without commas"
+        )
+    start, stop = (int(end.replace(",", "")) for end in ends) if ends[0] else (0, math.inf)
+    if start > stop:
+        raise ValueError(f"{text} ends before it starts")
+    return chromosome, start, stop
+
+
+def _region(text: str) -> str:
+    parse_region(text)
     return text
 
 
-Several = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
 Region = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_region)]
 
 
@@ -30,7 +45,7 @@ class Genotypes(Model):
 
     name: str | None = None
     """A built-in panel: biobank, small, genome or blocks."""
-    path: Annotated[tuple[UserPath, ...], Several, Field(min_length=1)] | None = None
+    path: Annotated[tuple[UserPath, ...], Listed, Field(min_length=1)] | None = None
     """A PLINK 1 or 2 prefix, or a list of them; `{chr}` in one stands for each chromosome."""
     people: int | None = Field(None, ge=10, le=2_000_000)
     """The panel's size. Past the people that the files hold, it is grown as a cohort of mosaics."""
@@ -38,7 +53,7 @@ class Genotypes(Model):
     """Variants with a lower minor allele frequency are left out, as are those that never vary."""
     keep: UserPath | None = None
     """A list of the people to use: a line for each, with FID and IID, or IID alone."""
-    region: Annotated[tuple[Region, ...], Several] = ()
+    region: Annotated[tuple[Region, ...], Listed] = ()
     """Chromosomes or ranges to use, such as `22:20000000-30000000`, both ends included."""
     populations: UserPath | None = None
     """A table with the columns `IID` and `population`, for stratification."""

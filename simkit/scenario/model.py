@@ -5,17 +5,16 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.errors import InputError
-from simkit.support.models import Model, UserPath
+from simkit.support.models import Listed, Model, UserPath
 from simkit.support.selection import Selection
 
 MAX_SETTINGS, MAX_REPLICATES = 10_000, 1_000_000
 
 Parameters = dict[str, Any]
-Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
 
 
 class MethodEntry(Model):

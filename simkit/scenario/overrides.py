@@ -15,6 +15,8 @@ from simkit.scenario.model import MethodEntry, Scenario
 from simkit.support.errors import InputError
 from simkit.support.yaml_files import parse_yaml
 
+FILE_KEYS = ("plugins", *(f"genotypes.{key}" for key in Genotypes.file_keys()))
+
 
 @dataclass(frozen=True)
 class Overrides:
@@ -70,6 +72,8 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
                 f"--set {assignment}: write {text.replace(',', '')} for one number, "
                 f"or [{text}] for a sweep"
             )
+        if key == "genotypes.region":
+            text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
         swept = "," in text and text[0] not in "[{'\"" and key not in ("description", "genotypes")
         values[key] = parse_yaml(f"[{text}]" if swept else text, where=f"--set {key}")
     return values
@@ -92,16 +96,18 @@ def _plain(value: Any, key: str) -> Any:
     """Python's values as YAML would give them; a path is relative to where the user stands."""
     if key == "genotypes" and isinstance(value, Mapping):
         return {field: _plain(each, f"{key}.{field}") for field, each in value.items()}
-    in_files = key.removeprefix("genotypes.") in Genotypes.file_keys()
-    if isinstance(value, str | Path) and (in_files or key == "genotypes") and value not in BUILT_IN:
+    is_file = key in FILE_KEYS or (key == "genotypes" and not _is_panel(value))
+    if is_file and isinstance(value, str | Path):
         return str(Path(value).expanduser().absolute())
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, list | range | tuple):
         return [_plain(each, key) for each in value]
-    if key == "plugins" and isinstance(value, str | Path):
-        return str(Path(value).expanduser().absolute())
     return _copied(value)
+
+
+def _is_panel(value: Any) -> bool:
+    return isinstance(value, str) and value in BUILT_IN
 
 
 def _assign(scenario: dict[str, Any], path: list[str], value: Any) -> None:
@@ -111,7 +117,7 @@ def _assign(scenario: dict[str, Any], path: list[str], value: Any) -> None:
         _forget_parameter(scenario, name)
         swept = first == "grid" or (first != "parameters" and isinstance(value, list))
         path = ["grid" if swept else "parameters", name]
-    elif first == "genotypes" and rest and isinstance(scenario.get(first), str):
+    elif first == "genotypes" and rest and isinstance(scenario.get(first), str | list):
         scenario[first] = Genotypes.tidied(scenario[first])
     *parents, last = path
     for parent in parents:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -24,6 +25,8 @@ def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
 UserPath = Annotated[Path, AfterValidator(_beside_its_file)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Correlation = Annotated[float, Field(ge=-1, le=1)]
+Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+"""Lets one value stand for a list of one."""
 
 
 class Model(BaseModel):

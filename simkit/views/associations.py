@@ -73,8 +73,8 @@ class Associations(View):
         se_x, se_y = self.n_exposure**-0.5, self.n_outcome**-0.5
         # SE·√N is the trait's SD over the genotype's, and the latter cancels.
         sd_ratio = np.median((self.se_outcome / se_y) / (self.se_exposure / se_x))
-        effects = self.z_exposure * se_x, se_x, self.z_outcome * se_y, se_y
-        return Standardised(*map(read_only, effects), to_trait_units=float(sd_ratio))  # type: ignore[misc]
+        x, y = read_only(self.z_exposure * se_x), read_only(self.z_outcome * se_y)
+        return Standardised(x, read_only(se_x), y, read_only(se_y), float(sd_ratio))
 
 
 @dataclass(frozen=True, eq=False)

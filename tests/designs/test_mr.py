@@ -5,6 +5,7 @@ import pytest
 
 from simkit import InputError
 from simkit.designs.cause import CauseDesign
+from simkit.designs.mr import Effects, MRDesign
 from simkit.designs.mr_apss import MrApssDesign
 from simkit.support.models import checked
 from simkit.support.seeds import stream
@@ -79,3 +80,34 @@ def test_feedback_solves_both_structural_equations():
 def test_impossible_settings_are_refused_by_name(parameters, message):
     with pytest.raises(InputError, match=message):
         checked(CauseDesign, parameters, where="study.yaml")
+
+
+def own_design(effects):
+    class Own(MRDesign):
+        name = "own"
+
+        def effects(self, n_snps, stream):
+            return effects
+
+    return Own(beta=2)
+
+
+@pytest.mark.parametrize(
+    ("effects", "message"),
+    [
+        (Effects(np.ones(4), np.ones(4)), r"exposure must have the shape \(3,\); got \(4,\)"),
+        (Effects(np.ones(3), np.ones(2)), r"direct must have the shape \(3,\); got \(2,\)"),
+        (Effects(np.ones(3), None), r"direct must have the shape \(3,\); got \(\)"),
+        (Effects(np.ones(3), [0, np.nan, 0]), "direct must be finite"),
+        (Effects(np.ones(3), np.ones(3), polygenic=np.ones(2)), r"polygenic .* \(2, 2\)"),
+        ((np.ones(3), np.ones(3)), r"effects\(\) must return Effects"),
+    ],
+)
+def test_a_users_effects_are_checked(effects, message):
+    with pytest.raises(InputError, match=f"design own: .*{message}"):
+        own_design(effects).genetics(3, stream)
+
+
+def test_a_users_effects_may_be_lists():
+    genetics = own_design(Effects([1, 0, 0], [0, 1, 0])).genetics(3, stream)
+    assert genetics.effects.tolist() == [[1, 0, 0], [2, 1, 0]]

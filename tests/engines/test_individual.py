@@ -17,7 +17,7 @@ from simkit.scenario.genotypes import Genotypes
 from simkit.support.selection import Selection
 from tests.plink import glm
 from tests.studies import SMALL, assert_mean, fitted, replicates
-from tests.tiny import tiny_fileset
+from tests.tiny import tiny_calls, tiny_fileset, write_calls
 
 METHODS = builtin_methods()
 UPPER = np.triu_indices(2)
@@ -251,3 +251,34 @@ def test_a_method_may_select_its_own_instruments():
     assert len(loose) > len(snps.instruments) > 0
     np.testing.assert_allclose(np.diag(loose.ld), 1)
     assert np.triu(loose.ld**2, 1).max() < 0.11
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("engine", "more"), [("individual", {"n_pcs": 2}), ("summary", {})])
+def test_a_snp_that_mosaics_leave_fixed_is_not_tested(tmp_path, engine, more):
+    calls = tiny_calls(300, 900)
+    calls[::3] = 0
+    calls[::3, 5] = 1
+    genotypes = {"path": write_calls(tmp_path / "rare", calls), "maf": 0, "people": 320}
+    design = MrApssDesign(n_exposure=320, n_outcome=320, n_overlap=320, n_foreground=10, **more)
+    (replicate,) = replicates(design, 1, engine=engine, genotypes=genotypes)
+    varies = np.ptp(replicate.panel.calls(slice(None)), axis=1) > 0
+    assert not varies.all()
+    assert list(replicate.snps.snp) == list(replicate.panel.snp[varies])
+    assert 0.3 < replicate.facts["h2_exposure_realised"] < 0.7
+    replicate.export(tmp_path, Selection())
+    assert pd.read_csv(tmp_path / "truth.tsv", sep="\t")["effect_exposure"][~varies].eq(0).all()
+
+
+def test_adjusting_for_population_needs_labels(tmp_path):
+    design = MrApssDesign(n_exposure=50, n_outcome=50, n_overlap=50, adjust_for_population=True)
+    with pytest.raises(InputError, match=r"give genotypes\.populations"):
+        replicates(design, 1, genotypes=tiny_fileset(tmp_path, 50, 600))
+
+
+def test_covariates_follow_their_people_through_the_shuffle(tmp_path):
+    (tmp_path / "ages").write_text("IID age\n" + "".join(f"p{n} {n}\n" for n in range(60, 0, -1)))
+    genotypes = {"path": tiny_fileset(tmp_path, 60, 600), "covariates": tmp_path / "ages"}
+    design = MrApssDesign(n_exposure=50, n_outcome=50, n_overlap=50)
+    (replicate,) = replicates(design, 1, genotypes=genotypes | {"people": 50})
+    assert [f"p{age:.0f}" for age in replicate.covariates[0]] == list(replicate.panel.people["iid"])

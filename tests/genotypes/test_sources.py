@@ -7,7 +7,7 @@ import pytest
 
 from simkit import InputError
 from simkit.genotypes.fileset import MISSING
-from simkit.genotypes.sources import open_panel, panel_fingerprint, panel_shape
+from simkit.genotypes.sources import open_panel, panel_fingerprint, panel_people, panel_shape
 from simkit.scenario.genotypes import Genotypes
 from tests.plink import plink
 from tests.tiny import tiny_calls, write_calls
@@ -157,3 +157,31 @@ def test_a_person_without_a_population_is_named(tmp_path, chromosomes):
     (tmp_path / "labels").write_text("IID,Population\np1,north\n")
     with pytest.raises(InputError, match="labels has no row for p2"):
         panel_shape(Genotypes(path=chromosomes, populations=tmp_path / "labels"))
+
+
+@pytest.mark.parametrize(("first", "second"), [("chr1", "1"), ("X", "23"), ("01", "Chr1")])
+def test_two_spellings_are_one_chromosome(tmp_path, first, second):
+    calls = tiny_calls(40, 6)
+    odd = write_calls(tmp_path / "a", calls[:3], chromosome=first, position=[1, 3, 5])
+    even = write_calls(tmp_path / "b", calls[3:], chromosome=second, position=[2, 4, 6])
+    panel = open_panel(Genotypes(path=[odd, even], region=second, maf=0))
+    assert list(panel.coordinate) == [1, 2, 3, 4, 5, 6]
+    assert set(panel.chromosome) == {first}
+
+
+def test_genetic_distances_may_be_missing(tmp_path):
+    prefix, bim = write_calls(tmp_path / "x", tiny_calls(40, 6), cm=1.5), tmp_path / "x.bim"
+    before = table(path=prefix)
+    assert "1.5" in bim.read_text()
+    bim.write_text(bim.read_text().replace("1.5", "NA"))
+    pd.testing.assert_frame_equal(table(path=prefix), before)
+
+
+def test_a_misspelt_panel_lists_the_built_in_ones():
+    with pytest.raises(InputError, match=r"Biobank\.bed does not exist.*panel: biobank, small"):
+        panel_shape(Genotypes.model_validate("Biobank"))
+
+
+def test_the_people_are_known_before_the_panel_is_built(chromosomes):
+    genotypes = Genotypes(path=chromosomes, people=25)
+    assert list(panel_people(genotypes)["iid"]) == list(open_panel(genotypes).people["iid"])

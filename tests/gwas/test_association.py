@@ -24,7 +24,8 @@ def test_a_run_of_people_gives_plinks_gwas(untidy_panel, trait, tmp_path):
     assert_as_plink(ours(), glm(untidy_panel, tmp_path, outside))
 
 
-def test_covariates_and_missing_values_give_plinks_gwas(untidy_panel, trait, tmp_path):
+def test_covariates_and_missing_values_give_plinks_gwas(untidy_panel, trait, tmp_path, monkeypatch):
+    monkeypatch.setattr("simkit.gwas.association.TILE", 97)
     rng = np.random.default_rng(4)
     covariates = np.array([rng.normal(50, 10, len(trait)) + trait, rng.random(len(trait)) < 0.5])
     covariates[0, :5] = np.nan

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from simkit.inputs.background import read_background
 from simkit.inputs.data import read_data
 from simkit.support.errors import InputError, Skip
 from simkit.views import GenomeWide, Individuals, Instruments
@@ -172,3 +173,8 @@ def test_twosamplemrs_own_table_is_read_as_it_is(real_data):
     view = read_data(real_data / "sumstats/twosamplemr_harmonised_bmi_chd.tsv").view(Instruments)
     assert len(view) == 79
     assert (view.snp[0], view.beta_exposure[0], view.n_outcome[0]) == ("rs1000940", 0.0184, 184305)
+
+
+def test_a_background_may_hold_other_keys():
+    given = {"C": [[1, 0.1], [0.1, 1]], "Omega": [[2, 0], [0, 1]], "true_beta": 0.2}
+    assert read_background(given).C.tolist() == given["C"]

@@ -86,3 +86,33 @@ def test_any_overrides_give_a_study_or_a_message_and_alter_no_original(keys, cha
     with suppress(InputError):
         load_study(original, Overrides(set=changes, methods=methods))
     assert repr(original) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "region"),
+    [
+        ("2:1-120,000,000", "2:1-120000000"),
+        ("1,chr2:20,000-30,000,22", [1, "chr2:20000-30000", 22]),
+    ],
+)
+def test_commas_in_a_position_do_not_cut_a_region(text, region):
+    assert parse_assignments([f"genotypes.region={text}"]) == {"genotypes.region": region}
+
+
+@pytest.mark.parametrize(
+    ("region", "message"),
+    [("[2:1-120,000,000]", "write positions without commas"), ("2:9-1", "ends before it starts")],
+)
+def test_a_region_that_cannot_be_meant_is_refused(region, message):
+    genotypes = parse_yaml(f"path: x\nregion: {region}", where="test")
+    with pytest.raises(InputError, match=message):
+        load_study(SMALLEST | {"genotypes": genotypes})
+
+
+def test_only_keys_of_genotypes_and_plugins_are_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    changes = {"covariates": "age", "genotypes.covariates": "small"}
+    assert Overrides(set=changes).applied_to({"genotypes": ["a", "b"]}) == {
+        "parameters": {"covariates": "age"},
+        "genotypes": {"path": ["a", "b"], "covariates": str(tmp_path / "small")},
+    }

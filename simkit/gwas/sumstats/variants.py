@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from simkit.genotypes.fileset import plain_chromosome
 from simkit.support.arrays import Flags, Floats, Integers, compiled, read_only
-
-OTHER_CHROMOSOMES = {"X": 23, "Y": 24, "XY": 25, "M": 26, "MT": 26}
 
 
 def _coded(texts: pd.Series, code: Callable[[str], int]) -> Integers:
@@ -22,8 +21,8 @@ def chromosome_numbers(names: pd.Series) -> Integers:
     """PLINK's numbers for names such as ``chr7`` and ``X``; -1 for any other."""
 
     def number(name: str) -> int:
-        name = name.removeprefix("CHR").removesuffix(".0")
-        return int(name) if name.isdecimal() and len(name) < 3 else OTHER_CHROMOSOMES.get(name, -1)
+        name = plain_chromosome(name)
+        return int(name) if name.isdecimal() and len(name) < 3 else -1
 
     return _coded(names, number)
 
