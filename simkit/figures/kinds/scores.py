@@ -23,7 +23,7 @@ class Scores(MetricPanel):
         if settings := source.settings_with("auprc"):
             words = {"id": "auprc", "title": "Signed AUPRC"}
             yield from for_each_setting(cls(metric="auprc"), settings, **words)
-        elif not Curve.of_power(source):
+        elif not Curve.of(source, "power"):
             words = {"id": "power", "title": "Power"}
             yield from for_each_setting(cls(), source.settings_with("power"), **words)
 
