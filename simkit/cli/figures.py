@@ -14,6 +14,10 @@ Names = Annotated[
 NullReplicates = Annotated[
     int | None, Option(metavar="N", help="Replicates of the scenarios with no causal effect.")
 ]
+Data = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Your downloads of Table S2's GWAS, in place of simulated traits."),
+]
 Publish = Annotated[
     Path | None, Option(metavar="DIR", help="Copy the PNGs and CSVs here, with a Markdown page.")
 ]
@@ -21,6 +25,7 @@ Publish = Annotated[
 
 def command(
     names: Names = None,
+    data: Data = None,
     out: options.Out = None,
     jobs: options.Jobs = None,
     replicates: options.Replicates = None,
@@ -40,7 +45,9 @@ def command(
     from simkit.tasks.run import Execution, compute
 
     overrides = options.overrides(replicates, methods, assignments, genotypes, plugins)
-    job = prepare(names or [], overrides, null_replicates, out, publish)
+    job = prepare(names or [], overrides, null_replicates, out, publish, data)
+    for note in job.notes:
+        say(note)
     execution = Execution(jobs, runner, shard, dry_run)
     plan, store = compute(job.studies, job.out, execution)
     print_plan(plan, execution)

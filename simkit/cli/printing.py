@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from rich.console import Console
 
+from simkit.designs.many_traits import ManyTraits
 from simkit.plugins.catalog import SCRIPT
 from simkit.results.run import Run
 from simkit.runner.plan import Plan
+from simkit.scoring.discoveries import MAX_GENETIC_CORRELATION, MIN_INSTRUMENTS
 from simkit.tasks.run import Execution
 
 if TYPE_CHECKING:
@@ -19,6 +21,9 @@ HEADLINE = {
     "type1_error": "type I error",
     "power": "power",
     "auprc": "AUPRC",
+    "discoveries": "discoveries",
+    "false_discoveries": "false",
+    "edge_auprc": "AUPRC",
     "bias": "bias",
     "coverage": "coverage",
 }
@@ -33,7 +38,8 @@ ESTIMATES = [
     "pvalue",
     "n_instruments",
 ]
-MAX_ROWS, MAX_FAULTS = 120, 8
+COUNTS = ("discoveries", "false_discoveries")
+MAX_ROWS, MAX_ESTIMATES, MAX_FAULTS = 120, 40, 8
 
 
 def console() -> Console:
@@ -61,7 +67,8 @@ def print_plan(plan: Plan, execution: Execution) -> None:
         )
         say(f"  methods: {', '.join(entry.label for entry in study.entries)}")
         for setting in study.settings[:MAX_ROWS]:
-            say(f"  setting {setting.name}: {setting.replicates:,} replicates")
+            unit = "pairs of traits" if isinstance(setting.design, ManyTraits) else "replicates"
+            say(f"  setting {setting.name}: {setting.replicates:,} {unit}")
         if len(study.settings) > MAX_ROWS:
             say(f"  and {len(study.settings) - MAX_ROWS:,} more settings")
     rest = f"{plan.n_fits - plan.n_stored:,} {'to compute' if execution.dry_run else 'computed'}"
@@ -73,17 +80,20 @@ def print_plan(plan: Plan, execution: Execution) -> None:
 def print_run(run: Run) -> None:
     manifest = run.manifest
     summary = run.summary[run.summary["metric"].isin(HEADLINE)]
-    if summary.empty:
-        say(f"\n{manifest.name}", style="bold")
-        _print_estimates(run.results)
-    else:
-        causation = {each.parameters.get("causation") for each in manifest.settings} - {None}
-        about = [f"{manifest.replicates:,} replicates", *(f"causation: {c}" for c in causation)]
+    causation = {each.parameters.get("causation") for each in manifest.settings} - {None}
+    about = [f"{manifest.replicates:,} {run.unit}", *(f"causation: {c}" for c in causation)]
+    errors = "; Monte Carlo SEs in brackets" if summary["mcse"].notna().any() else ""
+    say(f"\n{manifest.name}: {', '.join(sorted(about))}{errors}", style="bold")
+    _print_scores(summary, {each.label for each in manifest.methods if each.oracle})
+    if (summary["metric"] == "discoveries").any():
         say(
-            f"\n{manifest.name}: {', '.join(sorted(about))}; Monte Carlo SEs in brackets",
-            style="bold",
+            f"\nA discovery passes Bonferroni's correction, on {MIN_INSTRUMENTS} or more "
+            f"instruments, at a genetic correlation under {MAX_GENETIC_CORRELATION}."
         )
-        _print_scores(summary, {each.label for each in manifest.methods if each.oracle})
+    if summary.empty:
+        _print_estimates(run.results)
+    elif run.many_traits and not manifest.simulated:
+        _print_strongest(run.results)
     say()
     print_faults(run)
     say(f"Tables, figures and report.html are in {run.folder}")
@@ -99,6 +109,7 @@ def _print_scores(summary: pd.DataFrame, oracles: set[str]) -> None:
         lines = [["method", *(HEADLINE[metric] for metric in metrics), "no answer"]]
         for method, rows in block.groupby("method", sort=False):
             cells = {row.metric: _with_error(row.value, row.mcse) for row in rows.itertuples()}
+            cells |= {metric: cells[metric].removesuffix(".00") for metric in cells.keys() & COUNTS}
             name = f"{method}{' (oracle)' if method in oracles else ''}"
             lines.append([name, *(cells.get(m, "-") for m in metrics), str(rows["n_failed"].max())])
         say(f"\n{setting}", style="bold")
@@ -106,6 +117,17 @@ def _print_scores(summary: pd.DataFrame, oracles: set[str]) -> None:
         for name, *values in lines:
             say("  ".join(["", name.ljust(first), *map(str.rjust, values, widths)]))
         shown += len(lines)
+
+
+def _print_strongest(rows: pd.DataFrame) -> None:
+    """Every method's estimate for the pairs of traits with the least median p-value."""
+    median = rows.groupby(["setting", "replicate"])["pvalue"].transform("median")
+    whole_pairs = max(1, MAX_ESTIMATES // rows["method"].nunique()) * rows["method"].nunique()
+    shown = rows.loc[median.sort_values(kind="stable").index[:whole_pairs]]
+    say("\nThe strongest pairs first; effects are in SDs", style="bold")
+    _print_estimates(shown.drop(columns="truth"))
+    if len(rows) > len(shown):
+        say(f"and {len(rows) - len(shown):,} more rows in results.csv")
 
 
 def _print_estimates(rows: pd.DataFrame) -> None:

@@ -14,7 +14,7 @@ from simkit.engines.measured import MeasuredEngine, Phenotypes
 from simkit.genotypes.ld import ld_scores
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.people import covariate_values
-from simkit.genotypes.phenotypes import PLINK_MISSING, read_phenotypes
+from simkit.genotypes.phenotypes import read_phenotypes
 from simkit.genotypes.sources import (
     open_panel,
     panel_bytes_to_build,
@@ -96,13 +96,7 @@ class CohortEngine(MeasuredEngine[Cohort]):
             design.phenotypes, people, design.paired_traits, design.covariates, design.missing
         )
         if path := self.genotypes.covariates:
-            more = covariate_values(people, path)
-            if (more == PLINK_MISSING).any():
-                raise InputError(
-                    f"genotypes.covariates: {path} holds -9, PLINK's code for a missing value. "
-                    "Move its columns to the phenotype table, and list them under `covariates`"
-                )
-            covariates = np.vstack([covariates, more])
+            covariates = np.vstack([covariates, covariate_values(people, path)])
         return values, covariates
 
     def tables(self, design: Cohort, selections: Sequence[Selection]) -> dict[str, pd.DataFrame]:

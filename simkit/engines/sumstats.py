@@ -41,7 +41,7 @@ class SumstatsEngine(Engine[RealGwas]):
 
     def check(self, design: RealGwas) -> None:
         faults = []
-        for name in _used(design):
+        for name in design.paired_traits:
             try:
                 open_sumstats(design.traits[name])
             except InputError as fault:
@@ -54,7 +54,7 @@ class SumstatsEngine(Engine[RealGwas]):
             open_table(design.snps, ["SNP"])
 
     def fingerprint(self, design: RealGwas) -> str:
-        files = [file_digest(design.traits[name].file) for name in _used(design)]
+        files = [file_digest(design.traits[name].file) for name in design.paired_traits]
         return digest(panel_fingerprint(self.genotypes), _reference_digests(design), files)
 
     def prepare(self, designs: Sequence[RealGwas], selections: Sequence[Selection]) -> None:
@@ -97,7 +97,7 @@ class SumstatsEngine(Engine[RealGwas]):
 
     def tables(self, design: RealGwas, selections: Sequence[Selection]) -> dict[str, pd.DataFrame]:
         study = Study(self.panel, design)
-        logs = {name: study.log(name) for name in _used(design)}
+        logs = {name: study.log(name) for name in design.paired_traits}
         clumps = [
             {"trait": name, **selection.model_dump(), **study.clump_counts(name, selection)}
             for name in sorted({exposure for exposure, _ in design.pairs})
@@ -165,10 +165,6 @@ class Study:
             "instruments": len(clumps.index),
             "adjusted_threshold": clumps.adjusted_threshold,
         }
-
-
-def _used(design: RealGwas) -> list[str]:
-    return sorted({name for pair in design.pairs for name in pair})
 
 
 def _reference_digests(design: RealGwas) -> list[Any]:

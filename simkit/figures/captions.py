@@ -25,9 +25,13 @@ def provenance(panels: Sequence[Panel], sources: Sources) -> str:
         else f"{count:,}"
         for count, letters in counts.items()
     )
+    simulated = all(each.simulated for each in manifests)
+    # Unlike the others, a figure of many traits looks like one of real data.
+    many_traits = any(sources[panel.scenario].run.many_traits for panel in panels)
     parts = [
+        "SIMULATED DATA, no real traits" if simulated and many_traits else "",
         *dict.fromkeys(genotypes(manifest) for manifest in manifests),
-        f"{replicates} replicates" if all(each.simulated for each in manifests) else "",
+        f"{replicates} replicates" if simulated and not many_traits else "",
         causation(manifests),
     ]
     return "; ".join(part for part in parts if part)

@@ -1,7 +1,7 @@
 """The figures of ``reports/*.yaml``: which scenarios make them, and what is claimed of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from pydantic import Field
@@ -68,9 +68,14 @@ def chosen(names: Sequence[str] = ()) -> list[Paper]:
         if name.lower() not in spelled:
             raise InputError(unknown("figure or group", name, known))
     wanted = {spelled[name.lower()] for name in given or [DEFAULT_GROUP]}
-    kept = ([each for each in paper.figures if wanted & titles(paper, each)] for paper in papers())
+    return narrowed(papers(), lambda paper, figure: bool(wanted & titles(paper, figure)))
+
+
+def narrowed(some: list[Paper], keep: Callable[[Paper, PaperFigure], bool]) -> list[Paper]:
+    """The papers with only the figures to keep, less any that are left with none."""
+    kept = ([figure for figure in paper.figures if keep(paper, figure)] for paper in some)
     return [
         paper.model_copy(update={"figures": figures})
-        for paper, figures in zip(papers(), kept, strict=True)
+        for paper, figures in zip(some, kept, strict=True)
         if figures
     ]

@@ -38,6 +38,8 @@ class Reproduction:
     """By the name of their scenario."""
     papers: Sequence[Paper] = field(repr=False)
     command: str = field(repr=False)
+    notes: Sequence[str] = field(repr=False)
+    """What the user's data lack."""
 
     @property
     def tally(self) -> str:
@@ -76,7 +78,11 @@ def check_publishable(folder: Path) -> None:
 
 
 def write_index(
-    papers: Sequence[Paper], runs: Mapping[str, Run], folder: Path, command: str
+    papers: Sequence[Paper],
+    runs: Mapping[str, Run],
+    folder: Path,
+    command: str,
+    notes: Sequence[str] = (),
 ) -> Reproduction:
     """Draw the papers' figures from finished runs, and write `claims.csv` and `index.html`."""
     sources = {name: Source(run) for name, run in runs.items()}
@@ -86,7 +92,7 @@ def write_index(
     rows = [row for paper in papers for row in _verdicts(paper, sources)]
     claims = pd.DataFrame(rows, columns=CLAIM_COLUMNS)
     write_csv(claims, folder / "claims.csv")
-    done = Reproduction(folder, claims, figures, runs, papers, command)
+    done = Reproduction(folder, claims, figures, runs, papers, command, notes)
     sections = {name: RunSection(run) for name, run in runs.items()}
     write_page("index.html.jinja", folder / "index.html", title=TITLE, done=done, sections=sections)
     return done

@@ -38,7 +38,7 @@ class RunSection:
     @property
     def facts(self) -> str:
         manifest = self.run.manifest
-        replicates = f"{manifest.replicates:,} replicates" if manifest.simulated else ""
+        replicates = f"{manifest.replicates:,} {self.run.unit}"
         facts = f"Design: {manifest.design}", genotypes(manifest), replicates, causation([manifest])
         return "; ".join(fact for fact in facts if fact)
 

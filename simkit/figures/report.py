@@ -9,7 +9,17 @@ from simkit.figures.source import Source
 from simkit.results.run import Run
 from simkit.support.files import whole_file
 
-FIRST = ("qq", "estimates", "type1-error", "bias", "power", "auprc", "precision-recall")
+FIRST = (
+    "negative-controls",
+    "causal-map",
+    "qq",
+    "estimates",
+    "type1-error",
+    "bias",
+    "power",
+    "auprc",
+    "precision-recall",
+)
 DRAWN = ".drawn"
 """Lists the figures in a folder that are ours, so that a user's own are never removed."""
 

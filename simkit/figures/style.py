@@ -75,6 +75,11 @@ class Styles(dict[str, dict[str, Any]]):
             colour, marker = looks.get(label) or next(queue)
             self[label] = {"color": colour, "marker": marker}
 
+    def __missing__(self, name: str) -> dict[str, Any]:
+        """For a panel that shows a method under its registered name, which is no label."""
+        colour, marker = FIXED.get(name, (BLACK, "*"))
+        return {"color": colour, "marker": marker}
+
 
 def short(label: object, width: int = 44) -> str:
     """A label on one line, without its middle if it would crowd out the plot."""

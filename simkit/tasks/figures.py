@@ -8,7 +8,7 @@ from typing import Any
 
 from simkit.designs.contract import Design, builtin_designs
 from simkit.engines.contract import builtin_engines
-from simkit.figures.catalogue import Paper, chosen, papers
+from simkit.figures.catalogue import Paper, chosen, narrowed, papers
 from simkit.figures.index import Reproduction, check_publishable, write_index
 from simkit.methods.contract import is_method
 from simkit.plugins.catalog import Catalog
@@ -20,12 +20,14 @@ from simkit.support.discovery import bundled
 from simkit.support.errors import InputError
 from simkit.support.yaml_files import read_yaml
 from simkit.tasks import run
+from simkit.tasks.downloads import Downloads
 
 DEFAULT_OUT = Path("runs", "figures")
 
 
 def reproduce(
     *figures: str,
+    data: str | Path | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
     replicates: int | None = None,
@@ -49,6 +51,9 @@ def reproduce(
     ----------
     *figures
         IDs such as ``"S1"``, or groups; by default ``"simulation"``.
+    data
+        A folder of the GWAS in the supplement's Table S2, for the real-data figures. `genotypes`
+        is then their reference panel, and the result's `notes` list the files that are missing.
     out
         By default ``runs/figures``.
     null_replicates
@@ -64,7 +69,7 @@ def reproduce(
     methods = methods.split(",") if isinstance(methods, str) else methods
     plugins = [plugins] if isinstance(plugins, str | Path) else plugins
     overrides = Overrides(replicates, methods, set or {}, genotypes, plugins)
-    job = prepare(figures, overrides, null_replicates, out, publish)
+    job = prepare(figures, overrides, null_replicates, out, publish, data)
     execution = run.Execution(jobs, runner, shard, dry_run, progress)
     planned, store = run.compute(job.studies, job.out, execution)
     return job.finish(store) if execution.collects else planned
@@ -79,6 +84,7 @@ class Job:
     out: Path
     publish: Path | None
     command: str
+    notes: list[str]
 
     def finish(self, store: FitStore) -> Reproduction:
         """Score the stored fits, draw the figures and judge the claims."""
@@ -87,7 +93,7 @@ class Job:
             study.name: run.publish(study, store, folder / study.name, self.out, report=False)
             for study in self.studies
         }
-        done = write_index(self.papers, runs, self.out, self.command)
+        done = write_index(self.papers, runs, self.out, self.command, self.notes)
         if self.publish:
             done.publish(self.publish)
         return done
@@ -99,6 +105,7 @@ def prepare(
     null_replicates: int | None,
     out: str | Path | None,
     publish: str | Path | None,
+    data: str | Path | None = None,
 ) -> Job:
     """Resolve the figures' names and load their scenarios, refusing bad input before any work."""
     if null_replicates is not None and null_replicates < 1:
@@ -106,24 +113,33 @@ def prepare(
     page = Path(publish).expanduser() if publish else None
     if page:
         check_publishable(page)
-    asked = chosen(names)
-    shares = _shared_out(overrides, _scenarios(asked))
+    asked, real, notes = chosen(names), dict[str, Any](), list[str]()
+    if data:
+        asked, real, notes = Downloads(Path(data).expanduser().absolute()).substituted(asked)
+    files = {
+        name: real.get(name) or read_yaml(bundled("scenarios")[name]) for name in _scenarios(asked)
+    }
+    shares = _shared_out(overrides, files, downloads=bool(data))
     # A figure that none of the methods asked for can appear in is left out.
-    drawn = [
-        figure.id
-        for paper in asked
-        for figure in paper.figures
-        if all(shares[name].methods != [] for name in figure.scenarios())
-    ]
-    if not drawn:
+    kept = narrowed(asked, lambda _, f: all(shares[name].methods != [] for name in f.scenarios()))
+    if not kept:
         raise InputError("--methods: none suits these figures. See `simkit list methods`")
-    kept = chosen(drawn)
-    studies = [_study(name, shares[name], null_replicates) for name in _scenarios(kept)]
-    options = {"--null-replicates": null_replicates, "--out": out, "--publish": publish}
+    studies = [
+        replace(load_study(real[name], shares[name]), name=name)
+        if name in real
+        else _study(name, shares[name], null_replicates)
+        for name in _scenarios(kept)
+    ]
+    options = {
+        "--data": data,
+        "--null-replicates": null_replicates,
+        "--out": out,
+        "--publish": publish,
+    }
     own = [str(word) for pair in options.items() if pair[1] for word in pair]
     words = "simkit figures", shlex.join(names), overrides.as_arguments(), shlex.join(own)
     folder = Path(out).expanduser() if out else DEFAULT_OUT
-    return Job(kept, studies, folder, page, " ".join(filter(None, words)))
+    return Job(kept, studies, folder, page, " ".join(filter(None, words)), notes)
 
 
 def listed() -> Iterator[dict[str, str]]:
@@ -153,18 +169,24 @@ def _study(name: str, overrides: Overrides, null_replicates: int | None) -> Stud
     return replace(study, command=f"simkit run {name} {overrides.as_arguments()}".strip())
 
 
-def _shared_out(overrides: Overrides, scenarios: list[str]) -> dict[str, Overrides]:
+def _shared_out(
+    overrides: Overrides, files: dict[str, Any], *, downloads: bool
+) -> dict[str, Overrides]:
     """Each scenario's part of the overrides. What none can take is passed on, to be refused.
 
     Genotypes and parameters mean other things in another kind of study, so they go to the first
-    kind that has them.
+    kind that has them. With `downloads`, the genotypes are the reference panel of those.
     """
-    files = {name: read_yaml(bundled("scenarios")[name]) for name in scenarios}
     designs = {name: builtin_designs()[keys["design"]] for name, keys in files.items()}
-    methods = {name: _methods(files[name], designs[name], overrides) for name in scenarios}
+    methods = {name: _methods(files[name], designs[name], overrides) for name in files}
+    has_panel = overrides.genotypes or any(key.startswith("genotypes") for key in overrides.set)
+    if any(each.name == "gwas" for each in designs.values()) and not has_panel:
+        raise InputError("--data needs --genotypes: the PLINK files of a European panel, for LD")
 
     def takes_key(name: str, key: str) -> bool:
         field = key.removeprefix("parameters.").removeprefix("grid.").partition(".")[0]
+        if downloads and field == "genotypes":
+            return designs[name].name == "gwas"
         takers = [each for each in designs.values() if field in ("genotypes", *each.model_fields)]
         own = designs[name]
         return not takers or (own in takers and own.engines == takers[0].engines)
@@ -181,7 +203,7 @@ def _shared_out(overrides: Overrides, scenarios: list[str]) -> dict[str, Overrid
             set={key: value for key, value in overrides.set.items() if takes_key(name, key)},
             methods=overrides.methods and [m for m in overrides.methods if takes_method(name, m)],
         )
-        for name in scenarios
+        for name in files
     }
 
 

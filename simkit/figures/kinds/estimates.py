@@ -27,7 +27,8 @@ class Estimates(Panel):
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
         words = {"id": "estimates", "title": "Estimates of the causal effect"}
-        yield from for_each_setting(cls(), source.settings_with("bias"), **words)
+        if source.run.manifest.simulated:
+            yield from for_each_setting(cls(), source.settings_with("bias"), **words)
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         rows = []

@@ -31,7 +31,8 @@ class QQ(Panel):
 
     @classmethod
     def for_run(cls, source: Source) -> Iterator[Plan]:
-        settings = source.settings_with("type1_error")
+        # The only nulls of real data are negative controls, which have their own figure.
+        settings = source.settings_with("type1_error") if source.run.manifest.simulated else []
         title = "P-values under the null"
         yield from for_each_setting(cls(), settings, id="qq", title=title)
 
