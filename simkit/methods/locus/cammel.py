@@ -102,6 +102,6 @@ def _rank(found: Signals, gram: Floats, prior: Prior, joint: bool, **extra: Any)
         score=fit.evidence,
         doubt="" if fit.converged else f"the regression still moved after {MAX_SWEEPS:,} sweeps",
         converged=fit.converged,
-        rank=len(found.vectors),
+        ld_rank=len(found.vectors),
         **extra,
     )

@@ -15,7 +15,7 @@ def stwas(data: Locus, *, centre: bool = False) -> Estimate:
     """Summary TWAS: the z-score of the trait along a gene's whitened eQTL signal."""
     found = signals(data, centre=centre)
     z = found.trait @ found.genes / np.sqrt(_squares(found.genes))
-    return ranking(found.present, z, se=np.ones_like(z), rank=data.block.rank)
+    return ranking(found.present, z, se=np.ones_like(z), ld_rank=data.block.rank)
 
 
 @method("ivw-ld", citation=f"Yavorska and Burgess (2017), as in {CITATION}", estimand="direction")
@@ -26,7 +26,7 @@ def ivw_ld(data: Locus, *, centre: bool = False) -> Estimate:
     slope = found.trait @ found.genes / size
     residual = found.trait @ found.trait - slope**2 * size
     se = _standard_error(residual, size, df=len(found.trait) - 1 - centre)
-    return ranking(found.present, slope, se=se, rank=data.block.rank)
+    return ranking(found.present, slope, se=se, ld_rank=data.block.rank)
 
 
 @method("egger-ld", citation=f"Barfield et al. (2018), as in {CITATION}", estimand="direction")
@@ -41,7 +41,7 @@ def egger_ld(data: Locus, *, centre: bool = False) -> Estimate:
     size = np.maximum(_squares(strength), NEGLIGIBLE)
     slope = np.einsum("ij,ij->j", strength, outcome) / size
     se = _standard_error(_squares(outcome) - slope**2 * size, size, df=len(outcome) - 2)
-    return ranking(found.present, slope, se=se, rank=data.block.rank)
+    return ranking(found.present, slope, se=se, ld_rank=data.block.rank)
 
 
 @method("otwas", citation=CITATION, estimand="direction")

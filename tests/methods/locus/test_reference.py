@@ -28,7 +28,7 @@ def test_closed_forms(case, name):
     found, expected = fit(case, name), EXPECTED[case][name]
     assert_allclose(found.estimate / found.se, expected["statistic"], rtol=0, atol=1e-8)
     assert_allclose(found.extra["score"], expected["score"], rtol=0, atol=1e-8)
-    assert found.extra.get("rank") == expected.get("rank")
+    assert found.extra.get("ld_rank") == expected.get("rank")
     if name != "stwas":
         assert_allclose(found.estimate, expected["estimate"], rtol=1e-6)
         assert_allclose(found.se, expected["se"], rtol=1e-6)
