@@ -10,6 +10,7 @@ import os
 import shlex
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,6 +21,7 @@ app = typer.Typer(
     help="Simulate genetic studies, run causal-inference methods on them, and score the methods.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -30,6 +32,24 @@ app.command("simulate")(simulate.command)
 app.command("figures")(figures.command)
 app.command("new-method")(methods.new)
 app.command("check-method")(methods.check)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"simkit {version('mr-simkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
 
 MENDS = {
     errno.ENOSPC: "Free some space",

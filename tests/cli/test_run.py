@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -111,3 +112,8 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(simkit_run):
 def test_help_loads_no_numerical_library():
     code = "import sys, simkit.cli; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_version_is_the_installed_one():
+    said = subprocess.check_output([sys.executable, "-m", "simkit", "--version"], text=True)
+    assert said == f"simkit {version('mr-simkit')}\n"
