@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import islice
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -26,6 +27,7 @@ from simkit.support.errors import InputError, RunError, Skip
 from simkit.support.selection import Selection
 from simkit.views import Individuals, Instruments, View
 
+Send = Callable[[tuple[str, Any]], None]
 IDLE_S = 900
 """A worker that is given nothing for so long ends: on a cluster, its run may have been killed."""
 
@@ -35,16 +37,19 @@ class Simulation:
 
     def __init__(self, batch: Batch, clock: Clock) -> None:
         self.batch, self.clock = batch, clock
-        self.waiting: Iterator[tuple[Task, Replicate]] | None = None
+        self.made: Iterator[Replicate] | None = None
+        self.place = 0
+        """That in the batch of the replicate which `made` gives next."""
 
     def replicate(self, task: Task) -> Replicate:
+        place = self.batch.tasks.index(task)
         with self.clock.paused():
-            if self.waiting is None:
-                rest = self.batch.tasks[self.batch.tasks.index(task) :]
+            if self.made is None:
+                rest, self.place = self.batch.tasks[place:], place
                 self._check_inputs(rest)
-                made = self.batch.engine.simulate([each.cell for each in rest])
-                self.waiting = zip(rest, made, strict=True)
-            return next(replicate for each, replicate in self.waiting if each is task)
+                self.made = self.batch.engine.simulate([each.cell for each in rest])
+            passed_over, self.place = place - self.place, place + 1
+            return next(islice(self.made, passed_over, None))
 
     def _check_inputs(self, tasks: list[Task]) -> None:
         for key, design in {task.key: task.cell.design for task in tasks}.items():
@@ -90,27 +95,31 @@ class CellData:
         return self.instruments[selection]
 
 
-def work(batch: Batch, clock: Clock, send: Callable[[tuple[str, Any]], None]) -> None:
-    """Do a batch's fits, and tell of each before and after, so that a death can be laid to it."""
+def work(batch: Batch, clock: Clock, send: Send) -> None:
     simulation = Simulation(batch, clock)
     for task in batch.tasks:
-        data = CellData(task, simulation)
-        known = {"replicate": task.cell.replicate, "seed": task.seed, "truth": data.truth.effect}
-        for key, entry in task.fits.items():
-            columns = data.facts | known | {"key": key}
-            try:
-                view = data.view(entry)
-            except Skip as reason:
-                send(("began", columns))
-                send(("ended", skipped(reason) | {"seconds": 0.0}))
-                continue
-            send(("began", columns | view.facts))
-            with clock.running(batch.timeout_s):
-                outcome = fit(entry.method, view, entry.options, task.seed, data.truth)
-            send(("ended", outcome | {"seconds": clock.seconds}))
-        data.kept.save(data.facts, data.truth)
+        _fit_cell(CellData(task, simulation), clock, send)
         # Views refer back to their replicate, and the collector does not see how large they are.
         gc.collect(1)
+
+
+def _fit_cell(data: CellData, clock: Clock, send: Send) -> None:
+    """Tell of each fit before and after, so that a death can be laid to it."""
+    task = data.task
+    known = {"replicate": task.cell.replicate, "seed": task.seed, "truth": data.truth.effect}
+    for key, entry in task.fits.items():
+        columns = data.facts | known | {"key": key}
+        try:
+            view = data.view(entry)
+        except Skip as reason:
+            send(("began", columns))
+            send(("ended", skipped(reason) | {"seconds": 0.0}))
+            continue
+        send(("began", columns | view.facts))
+        with clock.running(data.simulation.batch.timeout_s):
+            outcome = fit(entry.method, view, entry.options, task.seed, data.truth)
+        send(("ended", outcome | {"seconds": clock.seconds}))
+    data.kept.save(data.facts, data.truth)
 
 
 def serve(channel: Connection, last_words: int) -> None:
@@ -156,4 +165,6 @@ if __name__ == "__main__":
     os.set_inheritable(int(sys.argv[1]), False)
     # What the libraries made as they loaded is no garbage, and is not searched again.
     gc.freeze()
+    # Rare collections leave a replicate young, where the cheap one after each cell finds it.
+    gc.set_threshold(100_000)
     serve(Connection(int(sys.argv[1])), errors)
