@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.designs.cammel import Cammel, Phenotypes, Samples
-from simkit.engines.contract import Cell, Engine, Kind, Needs, Replicate
+from simkit.engines.contract import Cell, Engine, Needs, Replicate
 from simkit.genotypes.blocks import Blocks
 from simkit.genotypes.fileset import Calls, Fileset, write_fileset
 from simkit.genotypes.spectrum import LDBlock, to_snps
@@ -20,6 +20,7 @@ from simkit.support.files import whole_file
 from simkit.support.selection import Selection
 from simkit.views import Locus, Truth
 from simkit.views.locus import NO_INDEPENDENT_BLOCK, NOT_OBSERVED, numbered
+from simkit.views.view import Kind
 
 PREPARED = 12
 """Blocks that are decomposed before a run. Those of a whole genome wait until they are used."""

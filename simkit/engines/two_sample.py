@@ -8,12 +8,13 @@ from typing import cast
 
 import pandas as pd
 
-from simkit.engines.contract import Kind, Replicate
+from simkit.engines.contract import Replicate
 from simkit.gwas.clumping import Clumps
 from simkit.support.arrays import Integers
 from simkit.support.errors import Skip
 from simkit.support.selection import Selection
 from simkit.views import GenomeWide, Individuals, Instruments
+from simkit.views.view import Kind
 
 HARMONISED = {
     "snp": "SNP",

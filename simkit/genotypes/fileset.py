@@ -36,7 +36,8 @@ class Fileset:
     @cached_property
     def variants(self) -> pd.DataFrame:
         """A row for each SNP: chromosome, snp, cm (unused, so 0), position, allele_1, allele_2."""
-        return _read_columns(self.files[1], BIM, position="int64").assign(cm=0.0)
+        # One byte of cm is read, which is as quick as a number and may be anything.
+        return _read_columns(self.files[1], BIM, cm="S1", position="int64").assign(cm=0.0)
 
     @cached_property
     def people(self) -> pd.DataFrame:

@@ -20,7 +20,11 @@ PRUNING = Selection(p_threshold=1, r2=0.1)
 
 @cache
 def principal_components(panel: Panel) -> Floats:
-    """Components × people, the leading one first; the first 20 are reliable."""
+    """Components × people, the leading one first.
+
+    Those whose eigenvalues stand out are exact. Where eigenvalues are nearly equal, as those of
+    noise are, each is a mixture of its neighbours.
+    """
 
     def build(folder: Path) -> None:
         np.save(folder / "components.npy", _components(panel))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +14,7 @@ from simkit.inputs.people import TRAITS, read_people
 from simkit.support.errors import InputError, Skip
 from simkit.support.tables import open_table
 from simkit.views import View
-
-Kind = TypeVar("Kind", bound=View)
+from simkit.views.view import Kind
 
 NEEDS = {
     "Instruments": f"harmonised effects: a table with {', '.join(EFFECTS)}",

@@ -77,3 +77,8 @@ class Estimate:
     def __repr__(self) -> str:
         with np.printoptions(threshold=6):
             return f"Estimate(estimate={self.estimate}, se={self.se}, pvalue={self.pvalue})"
+
+
+def doubts(*messages: str) -> str:
+    """An estimate's one message, from those that are not empty."""
+    return "; ".join(filter(None, messages))

@@ -51,10 +51,7 @@ class Kept:
         name = "p{p_threshold}_r2{r2}_kb{window_kb}".format(**selection.model_dump())
         if name not in self.tables:
             fresh = make()
-            columns = {
-                k: v.astype(str) if v.dtype == object else v for k, v in fresh.columns.items()
-            }
-            self.tables[name] = np.rec.fromarrays(list(columns.values()), names=list(columns))  # type: ignore[call-overload]
+            self.tables[name] = _as_table(fresh.columns)
             self.record["selections"][name] = {key: getattr(fresh, key) for key in SCALARS}
             self.changed = True
             # A few milliseconds now spare a later method the traits and both GWAS.
@@ -68,9 +65,10 @@ class Kept:
                 raise Skip(held)
             return Background(**held)
 
-        table = np.asarray(self.tables[name])
+        table = self.tables[name]
+        columns: dict[str, Any] = {column: table[column] for column in table.dtype.names or ()}
         return Instruments(
-            **{column: table[column] for column in table.dtype.names or ()},
+            **columns,
             **self.record["selections"][name],
             find_background=find_background,
             find_ld=find_ld,
@@ -91,8 +89,15 @@ class Kept:
                     np.save(member, table, allow_pickle=False)
 
 
+def _as_table(columns: dict[str, Any]) -> np.ndarray:
+    """One structured array, with names as text: objects would have to be pickled."""
+    arrays = [each.astype(str) if each.dtype == object else each for each in columns.values()]
+    kinds = [(name, each.dtype) for name, each in zip(columns, arrays, strict=True)]
+    return np.asarray(np.rec.fromarrays(arrays, dtype=kinds))
+
+
 def _matrices(background: Background | None) -> dict[str, Any] | None:
-    return background and {"C": background.C.tolist(), "Omega": background.Omega.tolist()}  # type: ignore[return-value]
+    return {"C": background.C.tolist(), "Omega": background.Omega.tolist()} if background else None
 
 
 def _background(matrices: dict[str, Any] | None) -> Background | None:

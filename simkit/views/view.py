@@ -54,6 +54,10 @@ class View:
         return {}
 
 
+Kind = TypeVar("Kind", bound=View)
+"""The view that was asked for."""
+
+
 def lacking(reason: str) -> Callable[..., NoReturn]:
     """A source of lazy data that a view does not have: asking for it skips the fit."""
 

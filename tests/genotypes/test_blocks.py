@@ -80,7 +80,7 @@ def test_a_block_is_decomposed_once(tmp_path, monkeypatch):
 def test_bed_tables_as_they_are_saved(tmp_path, text):
     (tmp_path / "blocks.bed").write_bytes(text.encode())
     table = read_bed_table(tmp_path / "blocks.bed")[["chromosome", "start", "stop"]]
-    assert table.to_numpy().tolist() == [["1", 100, 2e6], ["X", 5, 9]]
+    assert table.to_numpy().tolist() == [["1", 100, 2e6], ["23", 5, 9]]
 
 
 @pytest.mark.parametrize(

@@ -59,3 +59,12 @@ def test_components_are_plinks_and_adjust_as_there(hapmap, tmp_path):
     trait = 30 * ours[0] + np.random.default_rng(6).normal(size=hapmap.n_people)
     (adjusted,) = associate(hapmap, range(hapmap.n_people), trait[None], ours)
     assert_as_plink(adjusted(), glm(hapmap, tmp_path, trait, ours))
+
+
+def test_a_gwas_does_not_depend_on_the_other_traits_of_its_batch(untidy_panel):
+    people, rng = range(untidy_panel.n_people), np.random.default_rng(7)
+    traits, covariates = rng.normal(size=(40, len(people))), rng.normal(size=(9, len(people)))
+    traits[7, :30] = np.nan
+    among_many = associate(untidy_panel, people, traits, covariates)[35]()
+    alone = associate(untidy_panel, people, traits[35:36], covariates)[0]()
+    np.testing.assert_equal(vars(alone), vars(among_many))

@@ -5,7 +5,7 @@ import math
 from scipy.special import ndtr
 
 from simkit.methods.contract import method
-from simkit.methods.estimate import Estimate
+from simkit.methods.estimate import Estimate, doubts
 from simkit.methods.genome_wide.cause_nuisance import Nuisance, fit_nuisance
 from simkit.methods.genome_wide.cause_posterior import posterior, prior_sd
 from simkit.support.errors import Skip
@@ -51,18 +51,18 @@ def cause_given(variants: Instruments, nuisance: Nuisance) -> Estimate:
     # With no effects on the exposure the models are the same, and differ by rounding alone.
     identified = bool(nuisance.sd_exposure.any())
     z = delta / delta_se if identified and delta_se else math.inf
-    doubts = {
-        "the nuisance parameters did not converge": not nuisance.converged,
-        "the posterior is too sharp for its grid": not fit.resolved,
-        "no SNP seems to affect the exposure, so the posterior is the prior": not identified,
-    }
+    message = doubts(
+        "" if nuisance.converged else "the nuisance parameters did not converge",
+        "" if fit.resolved else "the posterior is too sharp for its grid",
+        "" if identified else "no SNP seems to affect the exposure, so the posterior is the prior",
+    )
     return Estimate(
         median,
         (upper - lower) / 3.92,
         float(ndtr(z)),
         ci_lower=lower,
         ci_upper=upper,
-        message="; ".join(doubt for doubt, holds in doubts.items() if holds),
+        message=message,
         converged=nuisance.converged and fit.resolved,
         identified=identified,
         z=z if math.isfinite(z) else math.nan,

@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.special import stdtr
 
 from simkit.methods.contract import method
-from simkit.methods.estimate import Estimate
+from simkit.methods.estimate import Estimate, doubts
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import GenomeWide
@@ -67,18 +67,19 @@ def lcv(
     weights = np.exp(log_density - log_density.max())
     gcp = np.average(GCP_GRID, weights=weights)
     z, h2_z = t[len(t) // 2], jackknife_z(spread)
-    doubts = {
-        "a heritability has z under 7, so false positives are possible": h2_z.min() < 7,
-        "the genetic correlation is not significant, so the test is conservative": (
-            abs(jackknife_z(rho)) < 2
-        ),
-    }
+    noisy, uncorrelated = h2_z.min() < 7, abs(jackknife_z(rho)) < 2
+    message = doubts(
+        "a heritability has z under 7, so false positives are possible" if noisy else "",
+        "the genetic correlation is not significant, so the test is conservative"
+        if uncorrelated
+        else "",
+    )
     return Estimate(
         float(gcp),
         float(np.sqrt(np.average((GCP_GRID - gcp) ** 2, weights=weights))),
         float(2 * stdtr(blocks - 1, -abs(z))),
-        message="; ".join(doubt for doubt, holds in doubts.items() if holds),
-        identified=not any(doubts.values()),
+        message=message,
+        identified=not message,
         z=float(z),
         rho=float(rho.mean()),
         rho_se=float(rho.std(ddof=1) * np.sqrt(blocks + 1)),

@@ -11,7 +11,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 
 from simkit.gwas.background import genetic_correlation
 from simkit.methods.contract import Method, method
-from simkit.methods.estimate import Estimate
+from simkit.methods.estimate import Estimate, doubts
 from simkit.methods.genome_wide.apss_model import LOWER, UPPER, WEAK_FOREGROUND, Model, Peak
 from simkit.support.errors import Skip
 from simkit.views import Background, GenomeWide, Instruments, Truth
@@ -208,17 +208,17 @@ class _Analysis:
         # This SE makes Wald's test the likelihood-ratio test, but is 0/0 at β = 0.
         se = abs(beta) / math.sqrt(ratio) if ratio > 1e-6 else curvature_se
         converged, identified = null.converged and free.converged, free.gain >= WEAK_FOREGROUND
-        doubts = {
-            "the search for the maximum did not converge": not converged,
-            "almost no foreground signal, so the effect is barely identified": not identified,
-        }
+        message = doubts(
+            "" if converged else "the search for the maximum did not converge",
+            "" if identified else "almost no foreground signal, so the effect is barely identified",
+        )
         s, c, t, pi = free.point.tolist()
         strength, intercepts = model.strength(free), self.background.C
         return Estimate(
             beta,
             se,
             float(chdtrc(1, ratio)),
-            message="; ".join(doubt for doubt, holds in doubts.items() if holds),
+            message=message,
             converged=converged,
             identified=identified,
             n_valid=pi * len(self.data),

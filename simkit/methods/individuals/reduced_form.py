@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.methods.estimate import Estimate
+from simkit.methods.estimate import Estimate, doubts
 from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky, Regressors
 from simkit.support.arrays import Flags, Floats, Integers, Names
 from simkit.support.errors import Skip
@@ -101,16 +101,18 @@ class ReducedForm:
         least_squares_variance = np.linalg.det(self.noise) / (self.noise[1, 1] * self.total[1, 1])
         if se is not None and se**2 < 1e-6 * least_squares_variance:
             raise Skip("fits the data exactly, which leaves no standard error")
-        doubts = [f"weakly identified: {unidentified}"] if unidentified else []
         if converged is not None:
             extra["converged"] = converged
-            doubts += [] if converged else ["did not converge"]
-        if dropped := self.regressors.dosages.shape[1] - self.k:
-            doubts.append(f"dropped {dropped} monomorphic or collinear instrument(s)")
+        dropped = self.regressors.dosages.shape[1] - self.k
+        message = doubts(
+            f"weakly identified: {unidentified}" if unidentified else "",
+            "" if converged or converged is None else "did not converge",
+            f"dropped {dropped} monomorphic or collinear instrument(s)" if dropped else "",
+        )
         return Estimate(
             float(estimate),
             None if se is None else float(se),
-            message="; ".join(doubts),
+            message=message,
             identified=not unidentified,
             n_dropped=dropped,
             **extra,

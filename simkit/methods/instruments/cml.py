@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from simkit.methods.contract import method
-from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import canonical, doubts, require_effects, table_weakness
+from simkit.methods.estimate import Estimate, doubts
+from simkit.methods.instruments.effects import canonical, require_effects, table_weakness
 from simkit.methods.instruments.trimming import TrimmedFits
 from simkit.support.arrays import Floats, Integers
 from simkit.support.errors import Skip

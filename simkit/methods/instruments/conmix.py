@@ -8,8 +8,8 @@ from pydantic import Field
 from scipy.special import chdtrc
 
 from simkit.methods.contract import method
-from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import CHI2_95, doubts, with_ratios
+from simkit.methods.estimate import Estimate, doubts
+from simkit.methods.instruments.effects import CHI2_95, with_ratios
 from simkit.methods.instruments.ivw import through_origin
 from simkit.support.arrays import Floats, vectorised
 from simkit.support.errors import Skip

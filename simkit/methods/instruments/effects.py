@@ -108,8 +108,3 @@ def table_weakness(data: Instruments) -> str:
     """`weakness` of all the instruments together."""
     z = data.z_exposure
     return weakness(effective_size(float(z @ z) / len(z), len(z)))
-
-
-def doubts(*messages: str) -> str:
-    """One message from those that are not empty."""
-    return "; ".join(filter(None, messages))

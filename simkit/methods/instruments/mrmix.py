@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from simkit.methods.contract import method
-from simkit.methods.estimate import Estimate
-from simkit.methods.instruments.effects import Effects, doubts
+from simkit.methods.estimate import Estimate, doubts
+from simkit.methods.instruments.effects import Effects
 from simkit.support.arrays import Floats, vectorised
 from simkit.support.errors import Skip
 from simkit.views import Instruments

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simkit.methods.estimate import Estimate
+from simkit.methods.estimate import Estimate, doubts
 from simkit.support.arrays import Flags, Floats, read_only
 from simkit.support.errors import Skip
 from simkit.views import Locus
@@ -88,12 +88,11 @@ def ranking(
     elif se is not None:
         score = filled(abs(estimate / se), 0.0)
     absent = int(np.sum(~present))
-    notes = [doubt, f"genes with no signal, ranked last: {absent}" if absent else ""]
     return Estimate(
         filled(estimate, 0.0),
         None if se is None else filled(se, np.inf),
         df=df,
-        message="; ".join(filter(None, notes)),
+        message=doubts(doubt, f"genes with no signal, ranked last: {absent}" if absent else ""),
         score=score,
         n_no_signal=absent,
         **extra,
