@@ -18,9 +18,9 @@ from simkit.support.errors import Skip
 from simkit.support.seeds import stream
 from simkit.support.selection import Selection
 from simkit.views import Truth, View
+from simkit.views.view import Kind
 
 Setting = TypeVar("Setting", bound=Design)
-Kind = TypeVar("Kind", bound=View)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,8 +20,6 @@ from simkit.gwas.association import Gwas, associate
 from simkit.gwas.components import principal_components
 from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
-from simkit.support.files import file_digest
-from simkit.support.seeds import digest
 from simkit.support.selection import Selection
 
 
@@ -62,10 +60,6 @@ class IndividualEngine(PanelEngine):
             raise InputError("adjust_for_population needs labels: give genotypes.populations")
         if genotypes.covariates:
             self._user_covariates  # noqa: B018
-
-    def fingerprint(self, design: MRDesign) -> str:
-        own, covariates = super().fingerprint(design), self.genotypes.covariates
-        return digest(own, file_digest(covariates)) if covariates else own
 
     def prepare(self, designs: Sequence[MRDesign], selections: Sequence[Selection]) -> None:
         super().prepare(designs, selections)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from simkit.designs.mr import MRDesign
@@ -12,6 +13,8 @@ from simkit.genotypes.panel import Panel
 from simkit.genotypes.sources import Shape, open_panel, panel_fingerprint, panel_shape
 from simkit.support.arrays import Floats, Names
 from simkit.support.errors import InputError
+from simkit.support.files import file_digest
+from simkit.support.seeds import digest
 from simkit.support.selection import Selection
 from simkit.views import GenomeWide, Individuals, Instruments
 
@@ -50,7 +53,10 @@ class PanelEngine(Engine[MRDesign]):
         design.check_snps(n_snps)
 
     def fingerprint(self, design: MRDesign) -> str:
-        return self._fingerprint
+        # A user's design may have a parameter that names a file, of effect sizes say.
+        named = [self.genotypes.covariates, *dict(design).values()]
+        files = [each for each in named if isinstance(each, Path) and each.is_file()]
+        return digest(self._fingerprint, *map(file_digest, files)) if files else self._fingerprint
 
     def prepare(self, designs: Sequence[MRDesign], selections: Sequence[Selection]) -> None:
         for design in designs:

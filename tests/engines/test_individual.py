@@ -1,5 +1,7 @@
 """The simulated studies against theory, and against PLINK."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -282,3 +284,17 @@ def test_covariates_follow_their_people_through_the_shuffle(tmp_path):
     design = MrApssDesign(n_exposure=50, n_outcome=50, n_overlap=50)
     (replicate,) = replicates(design, 1, genotypes=genotypes | {"people": 50})
     assert [f"p{age:.0f}" for age in replicate.covariates[0]] == list(replicate.panel.people["iid"])
+
+
+def test_the_fingerprint_follows_the_covariates_and_a_designs_own_file(tmp_path):
+    class FromFile(MrApssDesign):
+        sizes: Path
+
+    files = [tmp_path / "sizes", tmp_path / "ages"]
+    engine = IndividualEngine(Genotypes(path=tiny_fileset(tmp_path, 20, 10), covariates=files[1]))
+    seen = set()
+    for texts in "aa", "ab", "ba", "aa":
+        for file, text in zip(files, texts, strict=True):
+            file.write_text(text)
+        seen.add(engine.fingerprint(FromFile(sizes=files[0])))
+    assert len(seen) == 3
