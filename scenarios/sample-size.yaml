@@ -1,6 +1,6 @@
 # For your own genotypes, add --genotypes PREFIX and set genome_share to the share of the genome
 # that they cover. The other parameters describe the whole genome; only the panel's part of it
-# gives instruments.
+# gives instruments. genotypes.copies repeats one chromosome until it covers the whole.
 description: The size of the exposure's GWAS at which each method reaches 80% power
 design: mr-apss
 engine: summary

@@ -48,6 +48,8 @@ class CohortEngine(MeasuredEngine[Cohort]):
                 "genotypes: a cohort needs the PLINK files of its own people, not a built-in "
                 "panel or mosaics. Give their prefix, without `people`"
             )
+        if genotypes.copies > 1:
+            raise InputError("genotypes.copies is for simulated traits; remove it")
         if genotypes.blocks:
             raise InputError("genotypes.blocks is for mediation studies; remove it")
         self._read(design, user_files(genotypes).people)

@@ -40,6 +40,8 @@ class SumstatsEngine(Engine[RealGwas]):
         return open_panel(self.genotypes)
 
     def check(self, design: RealGwas) -> None:
+        if self.genotypes.copies > 1:
+            raise InputError("genotypes.copies is for simulated traits; remove it")
         faults = []
         for name in design.paired_traits:
             try:

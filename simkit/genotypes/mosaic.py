@@ -1,4 +1,4 @@
-"""Growing a small real panel into a cohort of mosaics that keeps its LD."""
+"""Growing a small real panel into more people, or a longer genome, with the same LD."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,3 +37,23 @@ def _calls(donors: Panel, population: Integers) -> Iterator[Calls]:
         donor = by_population[first + stream("mosaic", number).integers(sizes[population])]
         for snps in tiles(np.arange(segment.start, segment.stop), len(population)):
             yield donors.calls(snps).take(donor, axis=1)
+
+
+def write_copies(prefix: Path, original: Panel, copies: int) -> None:
+    """Repeat the chromosomes. Each copy is dealt anew within populations, which unlinks them."""
+    variants, population = original.variants, original.population
+    renamed = (
+        variants.assign(**{key: f"copy{n}_" + variants[key] for key in ("chromosome", "snp")})
+        for n in range(2, copies + 1)
+    )
+
+    def calls() -> Iterator[Calls]:
+        places = np.argsort(np.argsort(population, kind="stable"))
+        for number in range(copies):
+            lots = stream("copy", number).random(len(population))
+            donor = np.lexsort((lots, population))[places]
+            for snps in tiles(np.arange(original.n_snps), len(population)):
+                yield original.calls(snps).take(donor, axis=1)
+
+    write_fileset(prefix, pd.concat([variants, *renamed]), original.people, calls())
+    write_populations(prefix, population)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.genotypes.fileset import numbered_people, tiles, write_fileset
-from simkit.genotypes.mosaic import write_mosaics
+from simkit.genotypes.mosaic import write_copies, write_mosaics
 from simkit.genotypes.panel import Panel, write_populations
 from simkit.genotypes.synthetic import MAF, RECIPES, write_synthetic
 from simkit.genotypes.user_files import UserFiles, user_files
@@ -33,7 +33,7 @@ def panel_shape(genotypes: Genotypes) -> Shape:
     if genotypes.path is not None:
         files = user_files(genotypes)
         held = len(files.people)
-        return Shape(genotypes.people or held, len(files.variants))
+        return Shape(genotypes.people or held, len(files.variants) * genotypes.copies)
     if genotypes.name not in RECIPES:
         raise InputError(f"genotypes: this design needs PLINK files or one of {', '.join(RECIPES)}")
     if genotypes.maf != MAF:
@@ -76,6 +76,9 @@ def _build(genotypes: Genotypes, fst: float, prefix: Path) -> None:
     n_people = panel_shape(genotypes).n_people
     if genotypes.name:
         write_synthetic(prefix, RECIPES[genotypes.name], numbered_people(n_people), fst)
+    elif genotypes.copies > 1:
+        original = open_panel(genotypes.model_copy(update={"copies": 1}))
+        write_copies(prefix, original, genotypes.copies)
     elif n_people <= len((files := user_files(genotypes)).people):
         _write_filtered(prefix, files)
     else:

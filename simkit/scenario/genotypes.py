@@ -49,6 +49,8 @@ class Genotypes(Model):
     """A PLINK 1 or 2 prefix, or a list of them; `{chr}` in one stands for each chromosome."""
     people: int | None = Field(None, ge=10, le=2_000_000)
     """The panel's size. Past the people that the files hold, it is grown as a cohort of mosaics."""
+    copies: int = Field(1, ge=1, le=1000)
+    """Repeats your chromosomes, unlinked, so that they make up a genome for simulated traits."""
     maf: float = Field(0.05, ge=0, lt=0.5)
     """Variants with a lower minor allele frequency are left out, as are those that never vary."""
     keep: UserPath | None = None
@@ -81,12 +83,15 @@ class Genotypes(Model):
         for key in ("keep", "region", "populations"):
             if self.path is None and getattr(self, key):
                 raise ValueError(f"{key} applies to your own files; add their path, or remove it")
+        if self.copies > 1 and (self.path is None or self.covariates):
+            raise ValueError("copies needs the path of your own files, and no covariates")
         return self
 
     @property
     def title(self) -> str:
         """What captions call the panel."""
-        return self.name or ", ".join(path.name for path in self.path or ())
+        files = ", ".join(path.name for path in self.path or ())
+        return self.name or (f"{self.copies} copies of {files}" if self.copies > 1 else files)
 
     def __str__(self) -> str:
         return self.name or ", ".join(map(str, self.path or ()))

@@ -185,3 +185,20 @@ def test_a_misspelt_panel_lists_the_built_in_ones():
 def test_the_people_are_known_before_the_panel_is_built(chromosomes):
     genotypes = Genotypes(path=chromosomes, people=25)
     assert list(panel_people(genotypes)["iid"]) == list(open_panel(genotypes).people["iid"])
+
+
+def test_copies_keep_their_ld_and_populations_and_are_unlinked(tmp_path):
+    calls = tiny_calls(2000, 6, missing=0)
+    calls[0] = 2 * (np.arange(2000) % 2)
+    prefix = write_calls(tmp_path / "one", calls)
+    labels = pd.DataFrame({"IID": [f"p{n + 1}" for n in range(2000)], "population": calls[0]})
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    given = {"path": prefix, "maf": 0, "populations": tmp_path / "labels.csv"}
+    original, panel = open_panel(Genotypes(**given)), open_panel(Genotypes(**given, copies=3))
+    assert panel_shape(Genotypes(**given, copies=3)).n_snps == len(set(panel.snp)) == 18
+    assert len(set(panel.chromosome)) == 3 * len(set(original.chromosome))
+    r = np.corrcoef(panel.calls(slice(None)))
+    np.testing.assert_allclose(r[12:, 12:], np.corrcoef(original.calls(slice(None))))
+    assert r[0, 6] == r[0, 12] == pytest.approx(1)
+    assert np.abs(r[1:6, 7:12]).max() < 0.1
+    assert np.abs(r[7:12, 13:]).max() < 0.1
