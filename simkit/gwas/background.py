@@ -23,6 +23,11 @@ class Background:
         object.__setattr__(self, "C", read_only(self.C, float))
         object.__setattr__(self, "Omega", read_only(self.Omega, float))
 
+    @property
+    def r_g(self) -> float:
+        """The genetic correlation; NaN unless both heritabilities are positive."""
+        return float(genetic_correlation(self.Omega))
+
 
 def genetic_correlation(covariance: Floats) -> Floats:
     """That of the first and last trait of the two leading axes; NaN unless both h² are positive."""

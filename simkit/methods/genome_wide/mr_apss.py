@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import Field
 from scipy.special import chdtrc, ndtr, ndtri
 
-from simkit.gwas.background import genetic_correlation
 from simkit.methods.contract import Method, method
 from simkit.methods.estimate import Estimate, doubts
 from simkit.methods.genome_wide.apss_model import LOWER, UPPER, WEAK_FOREGROUND, Model, Peak
@@ -234,5 +233,5 @@ class _Analysis:
             c1=float(intercepts[0, 0]),
             c2=float(intercepts[1, 1]),
             c12=float(intercepts[0, 1]),
-            genetic_correlation=float(genetic_correlation(self.background.Omega)),
+            genetic_correlation=self.background.r_g,
         ), free
