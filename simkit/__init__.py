@@ -60,6 +60,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("mr-simkit")
     if name not in _HOMES:
         raise AttributeError(f"module 'simkit' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"simkit.{_HOMES[name]}"), name)

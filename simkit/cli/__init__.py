@@ -14,6 +14,7 @@ from typing import Annotated
 
 import typer
 
+import simkit
 from simkit.cli import figures, fit, listing, methods, run, simulate
 from simkit.support.errors import InputError, RunError
 
@@ -36,9 +37,7 @@ app.command("check-method")(methods.check)
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"simkit {version('mr-simkit')}")
+        print(f"simkit {simkit.__version__}")
         raise typer.Exit
 
 

@@ -83,6 +83,8 @@ def load(folder: str | Path) -> Run:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give a run's, such as runs/quickstart")
     path = folder / MANIFEST
     if (content := _check_version(folder)) is None:
         raise InputError(f"{path} is missing or damaged. Run the scenario again to finish it")

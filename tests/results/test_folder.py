@@ -71,3 +71,8 @@ def test_a_folder_that_holds_something_else_is_refused(tmp_path, held):
     for out in tmp_path, tmp_path / held, tmp_path / held / "below":
         with pytest.raises(simkit.InputError, match="new or empty folder"):
             store_of(out)
+
+
+def test_a_mistyped_folder_is_not_called_damaged(tmp_path):
+    with pytest.raises(simkit.InputError, match="typo is not a folder"):
+        simkit.load(tmp_path / "typo")
