@@ -1,17 +1,25 @@
 """A metric of every method in every setting, for runs too large for a panel each."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.patches import Rectangle
 
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.metric_panel import NAMES, SHARES, MetricPanel
-from simkit.figures.source import Source
+from simkit.figures.source import Source, Sources
 from simkit.figures.style import Styles, short
+from simkit.scoring.evidence import calibration
+from simkit.scoring.fits import Fits
 
 MOST_NUMBERS = 600
 MOST_LABELS = 120
+NUMBER: dict[str, Any] = {"size": 6.5, "in_layout": False}
+HATCHED = "Hatched cells: the method is inflated in the matching null, so its power means little."
 
 
 class HeatMap(MetricPanel):
@@ -32,35 +40,81 @@ class HeatMap(MetricPanel):
                     rows=[[cls(metric=metric)]],
                 )
 
+    def numbers(self, sources: Sources) -> pd.DataFrame:
+        """Methods without a value keep their cells, and inflation is judged cell by cell."""
+        scores = super().numbers(sources).drop(columns="inflated")
+        settings = set(scores["setting"])
+        cells = pd.DataFrame(
+            [
+                (fits.setting, self.shown(fits.method.label), self._is_inflated(fits))
+                for fits in self.fits(sources)
+                if fits.setting in settings
+            ],
+            columns=["setting", "method", "inflated"],
+        ).astype({"setting": object, "method": object, "inflated": bool})
+        return cells.merge(scores, how="left")[[*scores, "inflated"]]
+
+    def _is_inflated(self, fits: Fits) -> bool:
+        null = {"type1_error": fits, "power": fits.null}.get(self.metric)
+        return null is not None and calibration(null) == "inflated"
+
     def reading(self, numbers: pd.DataFrame) -> list[str]:
-        return [self.key]
+        hatched = self.metric == "power" and numbers["inflated"].any()
+        return [self.key, HATCHED] if hatched else [self.key]
 
     def height(self, numbers: pd.DataFrame) -> float:
-        longest = max((len(short(label)) for label in numbers["method"]), default=0)
-        return 1.2 + 0.06 * longest + 0.14 * min(numbers["setting"].nunique(), MOST_LABELS)
+        grid = _grid(numbers, "value")
+        longest = max(map(len, _labels(grid.columns)[0]), default=0)
+        return 1.2 + 0.06 * longest + 0.16 * min(len(grid), MOST_LABELS)
 
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         import seaborn  # It takes half a second, which small runs need not wait.
 
-        grid = numbers.pivot_table("value", "setting", "method", sort=False)
+        grid = _grid(numbers, "value")
+        void = _grid(numbers, "inflated").eq(True) & grid.notna() & (self.metric == "power")
         reach = grid.abs().stack().quantile(0.95) or 1
         shares = self.metric in SHARES
+        # A square root tells 0.05 from 0.15, and still has room for 1.
+        power = 0.5 if self.metric == "type1_error" else 1
+        numbered = grid.size <= MOST_NUMBERS and grid.shape[1] <= 18
         seaborn.heatmap(
             grid,
             ax=axes,
+            mask=void,
             cmap="rocket_r" if shares else "vlag",
-            vmin=0 if shares else -reach,
-            vmax=1 if shares else reach,
-            annot=grid.size <= MOST_NUMBERS and grid.shape[1] <= 18,
+            norm=PowerNorm(power, 0, 1) if shares else Normalize(-reach, reach),
+            annot=numbered,
             fmt=".2f",
-            annot_kws={"size": 5.5, "in_layout": False},
+            annot_kws=NUMBER,
             xticklabels=False,
             yticklabels=False,
             cbar_kws={"label": self.label, "shrink": min(1, 20 / len(grid))},
         )
+        for row, column in np.argwhere(void):
+            axes.add_patch(
+                Rectangle((column, row), 1, 1, fc="white", ec="0.85", lw=0, hatch="////")
+            )
+            if numbered:
+                text = f"({grid.iat[row, column]:.2f})"
+                axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", **NUMBER)
+        (down, ylabel), (across, xlabel) = _labels(grid.index), _labels(grid.columns)
         rows = range(0, len(grid), 1 + (len(grid) - 1) // MOST_LABELS)
-        axes.set_yticks([row + 0.5 for row in rows], [short(grid.index[row]) for row in rows])
-        columns = [column + 0.5 for column in range(grid.shape[1])]
-        axes.set_xticks(columns, [short(label) for label in grid.columns], rotation=90)
-        axes.set(xlabel="", ylabel="", facecolor="0.8")
+        axes.set_yticks([row + 0.5 for row in rows], [down[row] for row in rows])
+        axes.set_xticks(np.arange(len(across)) + 0.5, across, rotation=90)
+        axes.set(xlabel=xlabel, ylabel=ylabel, facecolor="0.8")
         axes.tick_params(length=0)
+
+
+def _grid(numbers: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Settings by methods, turned so that the longer list runs down the page."""
+    grid = numbers.pivot(index="setting", columns="method", values=column)
+    grid = grid.reindex(index=numbers["setting"].unique(), columns=numbers["method"].unique())
+    return grid if len(grid) >= grid.shape[1] else grid.T
+
+
+def _labels(names: pd.Index) -> tuple[list[str], str]:
+    """The ticks' labels, and for the axis an ending such as ``beta=0`` that all of them share."""
+    parts = [name.rpartition(", ") for name in names]
+    if len({end for *_, end in parts}) == 1 and all(start for start, *_ in parts):
+        return [short(start) for start, *_ in parts], short(parts[0][2])
+    return [short(name) for name in names], ""
