@@ -37,6 +37,7 @@ CODE = "engines/cohort.py", "genotypes/p*.py", "gwas/components.py", "support/ta
 @dataclass(frozen=True)
 class CohortEngine(MeasuredEngine[Cohort]):
     name: ClassVar[str] = "cohort"
+    unused = ("blocks", "copies", "populations")
 
     def panel(self, design: Cohort) -> Panel:
         return open_panel(self.genotypes)
@@ -48,10 +49,6 @@ class CohortEngine(MeasuredEngine[Cohort]):
                 "genotypes: a cohort needs the PLINK files of its own people, not a built-in "
                 "panel or mosaics. Give their prefix, without `people`"
             )
-        if genotypes.copies > 1:
-            raise InputError("genotypes.copies is for simulated traits; remove it")
-        if genotypes.blocks:
-            raise InputError("genotypes.blocks is for mediation studies; remove it")
         self._read(design, user_files(genotypes).people)
 
     def fingerprint(self, design: Cohort) -> str:

@@ -14,7 +14,7 @@ from simkit.designs.contract import Design
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.arrays import Floats, Names
 from simkit.support.discovery import discover
-from simkit.support.errors import Skip
+from simkit.support.errors import InputError, Skip
 from simkit.support.seeds import stream
 from simkit.support.selection import Selection
 from simkit.views import Truth, View
@@ -72,8 +72,15 @@ class Engine(ABC, Generic[Setting]):
     name: ClassVar[str]
     views: ClassVar[tuple[type[View], ...]]
     """The views that make sense here. A scenario with a method on any other is refused."""
+    unused: ClassVar[tuple[str, ...]]
+    """The keys of `genotypes` that would have no effect here, and so are refused."""
 
     genotypes: Genotypes
+
+    def __post_init__(self) -> None:
+        for key in self.unused:
+            if getattr(self.genotypes, key) != Genotypes.model_fields[key].default:
+                raise InputError(f"genotypes.{key} does not apply to this design; remove it")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _engine, (type(self), self.genotypes)

@@ -15,7 +15,7 @@ from simkit.genotypes.blocks import Blocks
 from simkit.genotypes.fileset import Calls, Fileset, write_fileset
 from simkit.genotypes.spectrum import LDBlock, to_snps
 from simkit.support.arrays import Floats
-from simkit.support.errors import InputError, Skip
+from simkit.support.errors import Skip
 from simkit.support.files import whole_file
 from simkit.support.selection import Selection
 from simkit.views import Locus, Truth
@@ -34,15 +34,13 @@ class LocusEngine(Engine[Cammel]):
 
     name = "locus"
     views = (Locus,)
+    unused = ("covariates", "populations")
 
     @cached_property
     def blocks(self) -> Blocks:
         return Blocks(self.genotypes)
 
     def check(self, design: Cammel) -> None:
-        for key in "covariates", "populations":
-            if getattr(self.genotypes, key):
-                raise InputError(f"genotypes.{key}: a mediation study does not use it; remove it")
         design.samples(self.blocks.n_people)
 
     def fingerprint(self, design: Cammel) -> str:

@@ -24,6 +24,7 @@ MAX_GENOME_SNPS = 20_000_000
 @dataclass(frozen=True)
 class PanelEngine(Engine[MRDesign]):
     views = (Instruments, GenomeWide, Individuals)
+    unused = ("blocks",)
 
     @cached_property
     def shape(self) -> Shape:
@@ -43,8 +44,6 @@ class PanelEngine(Engine[MRDesign]):
         return self._panels[design.fst]
 
     def check(self, design: MRDesign) -> None:
-        if self.genotypes.blocks:
-            raise InputError("genotypes.blocks is for mediation studies; remove it")
         if (n_snps := design.genome_snps(self.shape.n_snps)) > MAX_GENOME_SNPS:
             raise InputError(
                 f"the panel's SNPs over genome_share are {n_snps:,}, past the limit of "

@@ -33,6 +33,7 @@ CODE = "designs/phenome.py", "engines/phenome.py", "genotypes/panel.py", "genoty
 @dataclass(frozen=True)
 class PhenomeEngine(MeasuredEngine[Phenome]):
     name: ClassVar[str] = "phenome"
+    unused = ("blocks", "covariates")
 
     def _fst(self, design: Phenome) -> float:
         return design.fst if self.genotypes.name else 0
@@ -42,9 +43,6 @@ class PhenomeEngine(MeasuredEngine[Phenome]):
 
     def check(self, design: Phenome) -> None:
         genotypes, shape = self.genotypes, panel_shape(self.genotypes)
-        for key in ("blocks", "covariates"):
-            if getattr(genotypes, key):
-                raise InputError(f"genotypes.{key} does not apply to this design; remove it")
         labelled = (
             genotypes.populations and user_files(genotypes).people["population"].nunique() > 1
         )

@@ -34,14 +34,13 @@ CODE = "gwas/sumstats/*.py", "gwas/sumstats/*.yaml", "support/tables.py", "engin
 class SumstatsEngine(Engine[RealGwas]):
     name: ClassVar[str] = "sumstats"
     views = (Instruments, GenomeWide)
+    unused = ("blocks", "copies", "covariates", "populations")
 
     @cached_property
     def panel(self) -> Panel:
         return open_panel(self.genotypes)
 
     def check(self, design: RealGwas) -> None:
-        if self.genotypes.copies > 1:
-            raise InputError("genotypes.copies is for simulated traits; remove it")
         faults = []
         for name in design.paired_traits:
             try:
