@@ -210,7 +210,7 @@ def test_doubtful_tables_are_refused_by_name(tmp_path, trait, options, message):
         ({"parameters.covariates": ["sex"], "parameters.traits": ["x", "y"]}, "add a column 'sex'"),
         ({"parameters.traits": ["x", "age"]}, "'age' is an identifier or a covariate"),
         ({"phenotypes": "absent.tsv"}, "absent.tsv: cannot be read"),
-        ({"genotypes.copies": 2}, "genotypes.copies is for simulated traits"),
+        ({"genotypes.copies": 2}, "genotypes.copies does not apply"),
     ],
 )
 def test_bad_scenarios_are_refused_before_any_work(cohort, tmp_path, changes, message):
