@@ -6,8 +6,9 @@ replicates: 100
 parameters: {causation: structural, h2_outcome: 0, r_g: 0, r_e: 0, n_overlap: 5000}
 settings:
   baseline: {}
-  mild stratification: {fst: 0.005, stratification: 0.1}
-  strong stratification: {fst: 0.005, stratification: 0.2}
+  # LD score intercepts of 1.2, as in large real GWAS, and of 1.8.
+  mild stratification: {fst: 0.001, stratification: 0.1}
+  strong stratification: {fst: 0.001, stratification: 0.2}
   half overlap: {n_overlap: 10000, r_e: 0.5}
   full overlap: {n_overlap: 20000, r_e: 0.5}
   balanced pleiotropy: {h2_outcome: 0.5}
