@@ -1,8 +1,5 @@
-"""Scoring, reports, and the papers' figures from start to finish."""
+"""Scoring and reports, of a small run and of a million rows."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,13 +11,10 @@ from simkit.figures.report import write_report
 from simkit.scoring.summary import summarise
 from tests.scoring.tables import mr_run
 
-REPLICATES = os.environ.get("REPLICATES", "50")
-
 
 def measure() -> Iterator[Timing]:
     with tempfile.TemporaryDirectory() as scratch:
         yield from tables(Path(scratch))
-        yield from figures(Path(scratch))
 
 
 def tables(scratch: Path) -> Iterator[Timing]:
@@ -39,16 +33,3 @@ def tables(scratch: Path) -> Iterator[Timing]:
         yield Timing("All metrics", size, scoring)
         drawing = cpu_seconds(lambda run=run: write_report(run), warm_up=quick)
         yield Timing("Figures and report.html", size, drawing)
-
-
-def figures(scratch: Path) -> Iterator[Timing]:
-    """The command itself, into an empty folder and then again. Panels come from the cache."""
-    for group, title in {"mr-apss": "Figs S1 to S12", "cammel": "CaMMEL's Figs 3 and 4"}.items():
-        options = ["--replicates", REPLICATES, "--jobs", "1", "--out", str(scratch / group)]
-        command = [str(Path(sys.executable).with_name("simkit")), "figures", group, *options]
-        for task in title, f"{title}, from stored results":
-            seconds = cpu_seconds(
-                lambda command=command: subprocess.run(command, check=True, capture_output=True),
-                warm_up=False,
-            )
-            yield Timing(task, f"{REPLICATES} replicates", seconds)
