@@ -14,7 +14,7 @@ from simkit.genotypes.sources import open_panel
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.yaml_files import write_yaml
 
-METHODS = "ivw egger raps weighted-median mr-apss cause tsls"
+METHODS = ["ivw", "egger", "raps", "weighted-median", "mr-apss", "cause"]
 
 
 def ten_copies(panel, folder):
@@ -49,29 +49,29 @@ def _measure(scratch):
     panel = open_panel(biobank)
     yield Timing("Its LD scores", size, cpu_seconds(lambda: ld_scores(panel), warm_up=False))
 
-    people = {"n_exposure": 200_000, "n_outcome": 200_000, "n_overlap": 100_000}
+    people = {
+        "genotypes": {"name": "biobank", "people": 300_000},
+        "parameters": {"n_exposure": 200_000, "n_outcome": 200_000, "n_overlap": 100_000},
+    }
+    on_people = {"methods": [*METHODS, "tsls"]}
     studies = {
         "The paper's scale": {},
         "10 × the replicates": {"replicates": 640},
-        "10 × the people": {
-            "genotypes": {"name": "biobank", "people": 300_000},
-            "parameters": people,
-        },
+        "10 × the people": people,
         "10 × the SNPs": {"genotypes": {"path": ten_copies(panel, scratch), "people": 30_000}},
+        "The paper's scale, with tsls": on_people,
+        "10 × the people, with tsls": people | on_people,
     }
-    baseline = None
     for title, changes in studies.items():
-        scenario = {"design": "mr-apss", "replicates": 64, "methods": METHODS.split()} | changes
+        scenario = {"design": "mr-apss", "replicates": 64, "methods": METHODS} | changes
         write_yaml(scenario, scratch / "study.yaml")
         run = "run", scratch / "study.yaml", "--jobs", 2, "--out", scratch / "out"
         first = simkit_usage(*run, "--replicates", 1, memory=True)
         shutil.rmtree(scratch / "out")
         usage = simkit_usage(*run, memory=True)
         shutil.rmtree(scratch / "out")
-        baseline = baseline or usage.cpu
         note = (
-            f"{usage.cpu / baseline:.1f} × the time; {usage.private_gb:.1f} GB, or "
-            f"{usage.total_gb:.1f} with mapped files; a first run of 1 replicate {first.cpu:.0f} s "
-            f"and {first.private_gb:.1f} GB"
+            f"{usage.private_gb:.1f} GB, or {usage.total_gb:.1f} with mapped files; a first run "
+            f"of 1 replicate {first.cpu:.0f} s and {first.private_gb:.1f} GB"
         )
-        yield Timing(title, f"{scenario['replicates']} replicates, 7 methods", usage.cpu, note=note)
+        yield Timing(title, f"{scenario['replicates']} replicates", usage.cpu, note=note)
