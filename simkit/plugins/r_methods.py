@@ -135,8 +135,8 @@ def r_method(path: Path, text: str, home: str) -> Method:
     if rscript():
         function.started()
 
-    def declared(data: Any) -> Estimate:
-        raise NotImplementedError
+    def declared(data: Any) -> Any:
+        """Shows the decorator the view; the R function then takes its place."""
 
     declared.__annotations__["data"] = view
     made = method(name, **tags)(declared)

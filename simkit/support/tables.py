@@ -6,6 +6,7 @@ above the header, a byte-order mark, Windows line ends and gzip make no differen
 
 import csv
 import io
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ def key(name: object) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(ABC):
     """Named columns, from `open_table`. Wherever one is asked for, letter case is ignored."""
 
     source: str
@@ -96,8 +97,9 @@ class Table:
             whole = any(not column.null_count for column in columns.values())
             yield frame if whole else frame.dropna(how="all")
 
+    @abstractmethod
     def _blocks(self, names: Sequence[str]) -> Iterator[tuple[dict[str, Any], pd.Index]]:
-        raise NotImplementedError
+        """Runs of rows: these columns as Arrow arrays, and the rows' index."""
 
     def require(self, values: pd.Series, valid: ArrayLike, rule: str) -> None:
         """Refuse the first of a column's `values` that is not `valid`; `rule` starts "must"."""
