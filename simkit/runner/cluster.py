@@ -18,6 +18,7 @@ from typing import Any
 import dask
 import psutil
 from distributed import Client, KilledWorker, LocalCluster, Security
+from distributed.utils import silence_logging_cmgr
 from joblib import Parallel, delayed
 from joblib._dask import DaskDistributedBackend
 from tornado.ioloop import PeriodicCallback
@@ -44,6 +45,8 @@ def connected(profile: Cluster, jobs: int, store: Path) -> Iterator[Client]:
         if isinstance(profile, Dask) and profile.address:
             yield stack.enter_context(_joined(profile.address))
             return
+        # A cluster's own silence ends before its last connections do, which then log tracebacks.
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
         stack.enter_context(dask.config.set(CONFIG | ({} if profile.dashboard else NO_PAGES)))
         if isinstance(profile, Slurm):
             keys = stack.enter_context(shared_keys(store))
