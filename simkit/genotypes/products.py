@@ -5,7 +5,6 @@ once; after that each byte costs one row look-up in place of four multiply-adds.
 meet, and are summed in a fixed order, so a column's result does not depend on its batch.
 """
 
-import math
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -16,7 +15,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from simkit.support.arrays import Floats, compiled
+from simkit.support.arrays import Floats, aligned_zeros, compiled
 
 Packed = NDArray[np.uint8]
 """SNPs × bytes, as in a .bed."""
@@ -79,11 +78,7 @@ def _by_column(sums: Floats, count: int) -> Floats:
 
 
 def _aligned(*shape: int) -> Floats:
-    """Zeros whose rows start on cache lines; a row that straddles them is read at half speed."""
-    size = math.prod(shape) * WIDTH
-    memory = np.zeros(size + 16, np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + size].reshape(*shape, WIDTH)
+    return aligned_zeros((*shape, WIDTH), np.float32)
 
 
 @compiled

@@ -1,5 +1,6 @@
 """Array types, and the one way in which loops over arrays are compiled."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -32,3 +33,10 @@ def read_only(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]
     array = np.ascontiguousarray(values, dtype=dtype).view()
     array.flags.writeable = False
     return array
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = float) -> Floats:
+    """Zeros that start on a 64-byte cache line; a SIMD load that straddles two is half as fast."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

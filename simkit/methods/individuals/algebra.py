@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrs, dpstrf
 
-from simkit.support.arrays import Floats, Integers, vectorised
+from simkit.support.arrays import Floats, Integers, aligned_zeros, vectorised
 
 NEGLIGIBLE = 1e-11
 """A variance below this share of its neighbours' is rounding error."""
@@ -62,7 +62,7 @@ class Regressors:
         columns = slice(None) if k == self.dosages.shape[1] else self.kept
         size = -(-(k + 1) // TILE) * TILE
         grams = np.zeros((len(weights), size, size))
-        block, scratch = _aligned_zeros(size), _aligned_zeros(TILE)
+        block, scratch = aligned_zeros((size, BLOCK_ROWS)), aligned_zeros((TILE, BLOCK_ROWS))
         block[0] = 1
         for start in range(0, n, BLOCK_ROWS):
             rows, centred = slice(start, start + BLOCK_ROWS), block[1 : k + 1, : n - start]
@@ -71,12 +71,6 @@ class Regressors:
                 _add_lower_triangle(gram, block, weight[rows], scratch)
         grams = grams[:, : k + 1, : k + 1]
         return np.where(np.tri(k + 1, dtype=bool), grams, grams.transpose(0, 2, 1))
-
-
-def _aligned_zeros(rows: int) -> Floats:
-    """Rows that start on a 64-byte cache line, so that no SIMD load straddles two."""
-    memory = np.zeros(rows * BLOCK_ROWS + 8)
-    return memory[-memory.ctypes.data % 64 // 8 :][: rows * BLOCK_ROWS].reshape(rows, -1)
 
 
 @vectorised
