@@ -54,7 +54,9 @@ def connected(profile: Cluster, jobs: int, store: Path) -> Iterator[Client]:
             _submit(cluster, math.ceil(jobs / profile.cores))
         else:
             cluster = stack.enter_context(_local_cluster(profile, jobs))
-        yield stack.enter_context(Client(cluster, set_as_default=False))
+        # Each joblib task asks for the default client. Without one, a worker in this process makes
+        # its own, which keeps Dask's event loop running, and logging, after the cluster has closed.
+        yield stack.enter_context(Client(cluster, set_as_default=True))
 
 
 def wait_for_workers(client: Client, profile: Cluster) -> int:

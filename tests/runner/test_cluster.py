@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, suppress
 
 import psutil
@@ -114,6 +115,19 @@ def test_the_dask_runner_starts_a_cluster_on_loopback(unbroken, scenario, out, h
     assert "Traceback" not in said
     assert not any(map(alive, workers))
     assert_same(simkit.load(out), unbroken)
+
+
+def test_a_cluster_that_we_start_ends_with_the_run(scenario, out):
+    def event_loops():
+        return {thread for thread in threading.enumerate() if thread.name == "IO loop"}
+
+    alone = {"processes": False, "n_workers": 0, "protocol": "tcp", "host": "127.0.0.1"}
+    with distributed.Client(**alone, dashboard_address="127.0.0.1:0") as users_own:
+        before = event_loops()
+        assert before
+        run(scenario, out, runner="dask", jobs=2, replicates=1, methods=["ivw"])
+        assert event_loops() == before
+        assert distributed.default_client() is users_own
 
 
 def test_the_slurm_job_script(tmp_path):
