@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import Context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -53,9 +54,9 @@ def connected(profile: Cluster, jobs: int, store: Path) -> Iterator[Client]:
             cluster = stack.enter_context(slurm_cluster(profile, store, keys))
             _submit(cluster, math.ceil(jobs / profile.cores))
         else:
-            cluster = stack.enter_context(_local_cluster(profile, jobs))
-        # Each joblib task asks for the default client. Without one, a worker in this process makes
-        # its own, which keeps Dask's event loop running, and logging, after the cluster has closed.
+            cluster = stack.enter_context(Context().run(_local_cluster, profile, jobs))
+        # Each joblib task asks for the default client. If it finds none, or the caller's own (hence
+        # the empty context), it makes one that keeps Dask running, and logging, after the run.
         yield stack.enter_context(Client(cluster, set_as_default=True))
 
 
