@@ -8,9 +8,10 @@ from scipy.special import expit, logit
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
-from simkit.methods.individuals.algebra import Cholesky, Regressors, descend
+from simkit.methods.individuals.algebra import Cholesky, descend
 from simkit.methods.individuals.heteroscedasticity import Moments, strength
 from simkit.methods.individuals.reduced_form import reduced_form
+from simkit.methods.individuals.regressors import Regressors
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import Individuals

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky, Regressors
+from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky
 from simkit.methods.individuals.reduced_form import reduced_form
+from simkit.methods.individuals.regressors import Regressors
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import Individuals

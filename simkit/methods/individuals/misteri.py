@@ -12,12 +12,13 @@ from scipy.linalg.lapack import dposv
 
 from simkit.methods.contract import method
 from simkit.methods.estimate import Estimate
-from simkit.methods.individuals.algebra import Cholesky, Regressors, descend
+from simkit.methods.individuals.algebra import Cholesky, descend
 from simkit.methods.individuals.reduced_form import (
     MAX_INSTRUMENTS_ITERATIVE,
     ReducedForm,
     reduced_form,
 )
+from simkit.methods.individuals.regressors import Regressors
 from simkit.support.arrays import Floats
 from simkit.support.errors import Skip
 from simkit.views import Individuals
@@ -27,7 +28,7 @@ MIN_KAPPA = 10
 
 @method(
     "misteri",
-    citation="Liu et al. (2023), Biometrics 79:2208",
+    citation="Liu et al. (2023), Biometrics, doi:10.1111/biom.13735",
     exceptions={"calibration": "is identified only if the outcome's variance depends on the SNPs"},
 )
 def misteri(data: Individuals) -> Estimate:

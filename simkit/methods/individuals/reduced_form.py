@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from simkit.methods.estimate import Estimate, doubts
-from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky, Regressors
+from simkit.methods.individuals.algebra import NEGLIGIBLE, Cholesky
+from simkit.methods.individuals.regressors import Regressors
 from simkit.support.arrays import Flags, Floats, Integers, Names
 from simkit.support.errors import Skip
 from simkit.views import Individuals
@@ -103,7 +104,7 @@ class ReducedForm:
             raise Skip("fits the data exactly, which leaves no standard error")
         if converged is not None:
             extra["converged"] = converged
-        dropped = self.regressors.dosages.shape[1] - self.k
+        dropped = self.regressors.dosages.shape[0] - self.k
         message = doubts(
             f"weakly identified: {unidentified}" if unidentified else "",
             "" if converged or converged is None else "did not converge",
@@ -167,16 +168,15 @@ def _centred(trait: Floats, name: str) -> Floats:
 
 def _independent_columns(dosages: Floats) -> tuple[Regressors, Floats]:
     """The instruments that vary and repeat no others, and their centred Gram matrix."""
-    n = len(dosages)
-    with np.errstate(invalid="ignore"):
-        means = np.ones(n) @ dosages / n
+    n, everything = len(dosages), Regressors.uncentred(dosages)
+    sums = everything.gram()
+    means, gram = sums[0, 1:] / n, sums[1:, 1:]
     if not np.isfinite(means).all():
         raise Skip("the dosages have missing or infinite values")
-    gram = dosages.T @ dosages
     gram -= n * np.outer(means, means)
     varies = gram.diagonal() > NEGLIGIBLE * n * means**2
     if not varies.any():
         raise Skip("every instrument is monomorphic")
     scale = varies / np.sqrt(np.where(varies, gram.diagonal(), 1))
-    kept = np.sort(Cholesky(gram * np.outer(scale, scale)).independent)
-    return Regressors(dosages, kept, means[kept]), gram[kept][:, kept]
+    kept = np.sort(Cholesky(gram * np.outer(scale, scale)).independent).astype(int)
+    return Regressors(everything.dosages, kept, means[kept]), gram[kept][:, kept]

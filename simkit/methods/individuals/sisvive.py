@@ -52,8 +52,7 @@ def sisvive(data: Individuals, *, folds: Annotated[int, Field(ge=2, le=100)] = 1
 def _test_loss(form: ReducedForm, fold: slice, penalties: Floats) -> Floats:
     """For each penalty, the fold's squared projected residual under the other people's fit."""
     regressors, k = form.regressors, form.k
-    dosages = regressors.dosages[fold, regressors.kept]
-    dosages -= regressors.means
+    dosages = regressors.dosages[regressors.kept, fold].T - regressors.means
     traits = form.traits[:, fold].T
     products = np.hstack([dosages.T @ dosages, dosages.T @ traits])
     # Everyone's sums are zero, so the other people's are the negatives of the fold's.

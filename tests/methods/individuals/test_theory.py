@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import approx_fprime
 
-from simkit.methods.individuals.algebra import Regressors
 from simkit.methods.individuals.lasso_path import lasso_path
 from simkit.methods.individuals.misteri import Likelihood
 from simkit.methods.individuals.reduced_form import reduced_form
+from simkit.methods.individuals.regressors import Regressors
 from tests.methods.individuals.people import METHODS, misteri_people, people
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -20,15 +20,28 @@ pytestmark = pytest.mark.filterwarnings("error")
 seeds = st.integers(0, 10_000)
 
 
-@given(seed=seeds, n=st.integers(1, 1600), k=st.integers(1, 12))
-def test_weighted_grams(seed, n, k):
+@given(
+    seed=seeds,
+    n=st.integers(1, 4500),
+    k=st.integers(1, 12),
+    last=st.sampled_from([2, 0.37, 3, -1, 258]),
+    order=st.sampled_from("CF"),
+)
+def test_products_with_dosages_whether_or_not_all_are_whole_calls(seed, n, k, last, order):
     rng = np.random.default_rng(seed)
-    dosages, weights = rng.random((n, 12)), rng.normal(size=(2, n))
-    kept = np.sort(rng.choice(12, k, replace=False))
+    dosages, weights = rng.integers(0, 3, (n, 12)).astype(float, order), rng.normal(size=(2, n))
+    dosages[:, 0], dosages[-1, -1] = 2, last
+    everything, design = Regressors.uncentred(dosages), np.column_stack([np.ones(n), dosages])
+    assert everything.gram() == approx(design.T @ design, rel=1e-13)
+
+    kept, slopes = np.sort(rng.choice(12, k, replace=False)), rng.normal(size=k + 1)
     means = dosages[:, kept].mean(axis=0)
     design = np.column_stack([np.ones(n), dosages[:, kept] - means])
-    expected = design.T * weights[:, None] @ design
-    assert Regressors(dosages, kept, means).grams(*weights) == approx(expected, abs=1e-9)
+    regressors = Regressors(everything.dosages, kept, means)
+    assert regressors.gram() == approx(design.T @ design, abs=1e-7)
+    assert regressors.grams(*weights) == approx(design.T * weights[:, None] @ design, abs=1e-9)
+    assert regressors.products(weights[0]) == approx(weights[0] @ design, abs=1e-9)
+    assert regressors.predict(slopes) == approx(design @ slopes, abs=1e-9)
 
 
 @given(seed=seeds, k=st.integers(3, 25))
