@@ -11,25 +11,20 @@ from simkit.support.arrays import Floats, Integers
 
 @dataclass(frozen=True)
 class Hits:
-    """The causal genes that were called with the right sign, by replicate and falling score."""
+    """The causal genes that were called with the right sign, by locus and falling score."""
 
     locus: Integers
-    """A position in the fits' `replicates`."""
     precision: Floats
     number: Integers
-    """1 for a replicate's first hit, and so on."""
+    """1 for a locus's first hit, and so on."""
     n_causal: Integers
 
 
-def hits(fits: Fits, *, pooled: bool = False) -> Hits:
-    """A replicate's genes enter by falling score: ties together, and those without one last.
-
-    If `pooled`, all the replicates are ranked as one.
-    """
-    score = np.where(np.isnan(fits.score), -np.inf, fits.score)
-    locus = np.searchsorted(fits.replicates, fits.replicate) * (not pooled)
+def hits(locus: Integers, score: Floats, truth: Floats, estimate: Floats) -> Hits:
+    """A locus's genes enter by falling score: ties together, and those without one last."""
+    score = np.where(np.isnan(score), -np.inf, score)
     order = np.lexsort((-score, locus))
-    locus, score, truth, estimate = (a[order] for a in (locus, score, fits.truth, fits.estimate))
+    locus, score, truth, estimate = (a[order] for a in (locus, score, truth, estimate))
     at = np.flatnonzero(np.sign(estimate) * np.sign(truth) > 0)
     ends_of_ties = 1 + np.flatnonzero(np.r_[(score[1:] != score[:-1]) | (np.diff(locus) > 0), True])
     start = np.searchsorted(locus, locus[at])
@@ -44,9 +39,9 @@ def hits(fits: Fits, *, pooled: bool = False) -> Hits:
 
 
 def scored_loci(fits: Fits) -> Fits:
-    """The replicates that have an answer and a causal gene."""
-    fits = fits.where(fits["ok"] & np.isfinite(fits.truth))
-    return fits.where(np.isin(fits.replicate, fits.replicate[fits.truth != 0]))
+    """The genes of known effect, in the replicates that have a causal one."""
+    causal = np.isin(fits.replicate, fits.replicate[np.abs(fits.truth) > 0])
+    return fits.where(causal & np.isfinite(fits.truth))
 
 
 def has_causal_genes(fits: Fits) -> bool:
@@ -56,10 +51,6 @@ def has_causal_genes(fits: Fits) -> bool:
 @metric("auprc", needs=["score"], truth="known", keep_failed=True, applies=has_causal_genes)
 def auprc(fits: Fits) -> Floats:
     """The area under the precision-recall curve, where a call needs the right sign."""
-    loci = scored_loci(fits)
-    found = hits(loci)
-    areas = np.full(len(fits.replicates), np.nan)
-    areas[np.searchsorted(fits.replicates, loci.replicates)] = np.bincount(
-        found.locus, found.precision / found.n_causal, len(loci.replicates)
-    )
-    return areas[np.searchsorted(fits.replicates, fits.replicate)]
+    found = hits(fits.unit, fits.score, fits.truth, fits.estimate)
+    areas = np.bincount(found.locus, found.precision / found.n_causal, len(fits.replicates))
+    return np.where(np.isin(fits.replicate, scored_loci(fits).replicates), areas[fits.unit], np.nan)

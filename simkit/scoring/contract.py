@@ -11,16 +11,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from simkit.scoring.fits import Fits, Score
+from simkit.support.arrays import Flags
 from simkit.support.discovery import discover
 from simkit.support.errors import InputError, unknown
 
 Function = Callable[[Fits], NDArray[Any] | Score | None]
 Scope = Literal["all", "known", "null", "causal"]
-SCOPES: dict[str, Callable[[NDArray[np.float64]], NDArray[np.bool_]]] = {
-    "all": lambda truth: np.ones(len(truth), bool),
-    "known": np.isfinite,
-    "null": lambda truth: truth == 0,
-    "causal": lambda truth: np.abs(truth) > 0,
+
+
+def true_nulls(fits: Fits) -> Flags:
+    """The rows with no effect. LCV tests both directions at once, so its nulls have neither."""
+    null = fits.truth == 0
+    if fits.method.estimand != "gcp" or "exposure" not in fits.columns.table:
+        return null
+    backwards = set(zip(fits.outcome[~null], fits.exposure[~null], strict=True))
+    pairs = zip(fits.exposure, fits.outcome, strict=True)
+    return null & np.array([pair not in backwards for pair in pairs], bool)
+
+
+SCOPES: dict[str, Callable[[Fits], Flags]] = {
+    "all": lambda fits: np.ones(len(fits), bool),
+    "known": lambda fits: np.isfinite(fits.truth),
+    "null": true_nulls,
+    "causal": lambda fits: np.abs(fits.truth) > 0,
 }
 
 
@@ -41,7 +54,7 @@ class Metric:
 
     def in_scope(self, fits: Fits) -> Fits:
         """The rows whose truth this metric is about."""
-        return fits.where(SCOPES[self.truth](fits.truth))
+        return fits.where(SCOPES[self.truth](fits))
 
     def answered(self, fits: Fits) -> Fits:
         """The rows that hold all that this metric needs."""

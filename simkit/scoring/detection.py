@@ -30,9 +30,11 @@ def power_adjusted(fits: Fits) -> Score | None:
         return None
     # The critical value is itself estimated: one SE of its level, either way, shows what it adds.
     level_se = np.sqrt(fits.alpha * (1 - fits.alpha) / len(null.replicates))
-    levels = np.clip(fits.alpha + level_se * np.array([-1, 0, 1]), 0, 1)
-    # Weibull's plotting positions make the expected size exactly alpha.
-    critical = np.quantile(null.pvalue, levels, method="weibull")
+    levels = fits.alpha + level_se * np.array([-1, 0, 1])
+    # The k-th least of n null p-values has an expected size of k / (n + 1). With few nulls, alpha
+    # lies before the first of them.
+    ordered = np.r_[0, np.sort(null.pvalue), 1]
+    critical = np.interp(levels, np.linspace(0, 1, len(ordered)), ordered)
     low, found, high = (fits.mean(fits.pvalue < value) for value in critical)
     return Score(found.value, np.hypot(found.mcse, (high.value - low.value) / 2))
 

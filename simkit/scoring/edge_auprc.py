@@ -1,14 +1,11 @@
 """How well a method ranks the pairs of a causal network."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
 from simkit.scoring.auprc import hits
 from simkit.scoring.contract import metric
 from simkit.scoring.discoveries import among_traits, tested
-from simkit.scoring.fits import Columns, Fits, Score
+from simkit.scoring.fits import Fits, Score
 
 
 def has_causal_pairs(fits: Fits) -> bool:
@@ -19,8 +16,7 @@ def has_causal_pairs(fits: Fits) -> bool:
 def edge_auprc(fits: Fits) -> Score:
     """The area under the precision-recall curve of pairs by p-value, with the right sign."""
     pairs = among_traits(fits)
-    answers = np.where(tested(pairs), [-pairs.pvalue, pairs.estimate], np.nan)
+    score, estimate = np.where(tested(pairs), [-pairs.pvalue, pairs.estimate], np.nan)
     # All the pairs are ranked together, as the genes of one locus are.
-    table = {"replicate": 0, "truth": pairs.truth, "score": answers[0], "estimate": answers[1]}
-    found = hits(replace(pairs, rows=np.arange(len(pairs)), columns=Columns(pd.DataFrame(table))))
+    found = hits(np.zeros(len(pairs), int), score, pairs.truth, estimate)
     return Score(np.sum(found.precision / found.n_causal), n_used=len(pairs))

@@ -33,7 +33,8 @@ def empirical_se(fits: Fits) -> Score:
     n = len(fits.replicates)
     if n < 2:
         return Score(np.nan, n_used=n)
-    spread = np.std(fits.estimate - fits.truth * estimates_the_effect(fits), ddof=1)
+    errors = fits.estimate - fits.truth if estimates_the_effect(fits) else fits.estimate
+    spread = np.std(errors, ddof=1)
     return Score(spread, spread / np.sqrt(2 * (n - 1)), n)
 
 

@@ -22,12 +22,12 @@ def mean_of(values: pd.Series) -> Score:
 
 def bounds(values: pd.Series, risk: float = RISK) -> tuple[float, float]:
     """Student's one-sided bounds on the mean over replicates."""
-    values = values.dropna()
-    n, total = len(values), values.sum()
-    if n < 2:
+    n = values.count()
+    # A few values that agree, as they may by chance, have no spread and would look like certainty.
+    if n < 2 or (values.nunique() == 1 and 0.5**n > risk):
         return -np.inf, np.inf
     margin = stdtrit(n - 1, 1 - risk) * values.sem()
-    return total / n - margin, total / n + margin
+    return values.mean() - margin, values.mean() + margin
 
 
 def rate_bounds(rates: pd.Series, risk: float = RISK) -> tuple[float, float]:

@@ -25,7 +25,7 @@ class Score:
 
 
 class Columns(dict[str, NDArray[Any]]):
-    """A table's columns as read-only arrays, each converted when it is first asked for."""
+    """A table's columns as arrays, each converted when it is first asked for."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         self.table = table
@@ -73,10 +73,14 @@ class Fits:
         """The distinct replicates, in order."""
         return np.unique(self["replicate"]).astype(np.intp)
 
+    @cached_property
+    def unit(self) -> NDArray[np.intp]:
+        """Each row's position in `replicates`."""
+        return np.searchsorted(self.replicates, self["replicate"])
+
     def by_replicate(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """The mean of a value for each row within each of `replicates`."""
-        unit = np.searchsorted(self.replicates, self["replicate"])
-        return np.bincount(unit, values) / np.bincount(unit)
+        return np.bincount(self.unit, values) / np.bincount(self.unit)
 
     def mean(self, values: NDArray[Any]) -> Score:
         """The mean of a value for each row, or the share that are true.
@@ -85,6 +89,7 @@ class Fits:
         """
         means = self.by_replicate(values)
         n = len(means)
+        # With no degree of freedom taken off, a share has the binomial SE.
         spread = means.std(ddof=int(values.dtype != bool)) if n > 1 else np.nan
         return Score(means.mean(), spread / np.sqrt(n), n)
 

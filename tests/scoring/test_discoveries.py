@@ -22,7 +22,7 @@ PAIRS = [
 ]
 
 
-def scores(truth_known=True, **method):
+def scores(truth_known=True, column="value", **method):
     rows = pd.DataFrame(PAIRS, columns=COLUMNS).reset_index(names="replicate")
     rows = rows.assign(setting="s", method="m", negative_control=rows["outcome"] == "control")
     rows["status"] = np.where(rows["pvalue"].isna(), "skipped", "ok")
@@ -32,7 +32,7 @@ def scores(truth_known=True, **method):
         settings=[SettingRecord(name="s", parameters={})],
         methods=[MethodRecord(label="m", name="m", view="Instruments", **method)],
     )
-    return summarise(rows, manifest).set_index("metric")["value"]
+    return summarise(rows, manifest).set_index("metric")[column]
 
 
 def test_discoveries_follow_the_papers_rule_and_false_ones_have_no_effect():
@@ -48,6 +48,12 @@ def test_lcv_has_one_test_for_both_directions_and_needs_a_large_gcp():
     found = scores(estimand="gcp")
     assert list(found[["discoveries", "false_discoveries"]]) == [2, 1]
     assert "edge_auprc" not in found
+
+
+def test_a_pair_with_an_effect_the_other_way_is_no_null_of_lcv():
+    # Of four pairs with no effect, only the control has none backwards.
+    assert scores(column="n_used")["type1_error"] == 4
+    assert scores(column="n_used", estimand="gcp")["type1_error"] == 1
 
 
 def test_real_data_have_discoveries_but_no_false_ones():

@@ -37,6 +37,24 @@ def test_the_same_gap_is_a_lead_if_paired_and_a_tie_if_not():
     assert ranks([method("a", 10, 100), method("b", 10, 92, start=100)]) == {"a": 1, "b": 1}
 
 
+def test_a_few_replicates_that_agree_are_a_tie():
+    def after(n):
+        return ranks([rejecting("causal", "a", 1.0, n, n), rejecting("causal", "b", 1.0, 0, n)])
+
+    # Five of five is what the sign test sees with p = 0.0625, and six of six with 0.031.
+    assert after(5) == {"a": 1, "b": 1}
+    assert after(6) == {"a": 1, "b": 2}
+
+
+def test_answering_at_one_locus_alone_wins_no_ranking_of_genes(tmp_path):
+    run = gene_run(tmp_path, {"picky": 9, "good": 3, "poor": 1})
+    rows = run.results
+    results = failing(rows, (rows["method"] == "picky") & (rows["replicate"] > 0))
+    table = rank_methods(results.assign(pvalue=np.nan), run.manifest)
+    assert list(table["method"]) == ["good", "poor", "picky"]
+    assert list(table["rank"]) == [1, 2, 3]
+
+
 def test_an_oracle_and_a_method_that_never_answers_have_no_rank():
     broken = failing(method("broken", 0, 0).reset_index(drop=True), slice(None))
     parts = [method("oracle", 10, 200), broken, method("a", 10, 50)]

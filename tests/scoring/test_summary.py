@@ -75,11 +75,12 @@ def test_signed_auprc_matches_the_worked_cases(name):
     assert found == pytest.approx(CASES[name]["auprc"], abs=1e-12)
 
 
-def test_auprc_is_averaged_over_the_replicates_that_have_an_answer_and_a_causal_gene():
+def test_auprc_leaves_out_a_locus_with_no_causal_gene_and_counts_no_answer_as_0():
     cases = [*CASES["two-replicates"]["replicates"], CASES["no-causal-gene"], CASES["perfect"]]
     rows = locus_rows(*cases)
     found = scores(failing(rows, rows["replicate"] == 3)).loc["auprc"]
-    assert tuple(found[["value", "mcse", "n_used", "n_failed"]]) == (0.75, 0.25, 2, 1)
+    expected = np.mean([1, 0.5, 0]), 0.5 / np.sqrt(3), 3, 1
+    assert tuple(found[["value", "mcse", "n_used", "n_failed"]]) == pytest.approx(expected)
 
 
 def test_a_gene_without_a_score_comes_last():
@@ -209,11 +210,18 @@ def test_auprc_is_its_definition(genes):
     assert found.loc["auprc", "value"] == pytest.approx(sum(shares) / np.count_nonzero(beta))
 
 
-def test_a_locus_method_that_always_fails_has_no_auprc_but_its_count():
+def test_a_locus_method_that_always_fails_finds_nothing():
     rows = locus_rows(CASES["perfect"], CASES["all-tied"])
     found = scores(failing(rows, slice(None))).loc["auprc"]
-    assert np.isnan(found["value"])
-    assert (found["n_used"], found["n_failed"]) == (0, 2)
+    assert tuple(found[["value", "n_used", "n_failed"]]) == (0, 2, 2)
+
+
+def test_adjusted_power_has_the_size_alpha_even_with_few_nulls():
+    # Four nulls at their expected places. The least of them, as the critical value, has size 0.2.
+    null = normal_rows(n=4).assign(pvalue=[0.2, 0.4, 0.6, 0.8])
+    uniform = normal_rows(1.0, n=100, setting="t").assign(pvalue=(np.arange(100) + 0.5) / 100)
+    found = scores(pd.concat([null, uniform]), nulls={"t": "s"})
+    assert found.loc["power_adjusted", "value"] == pytest.approx(0.05)
 
 
 def test_ties_do_not_reach_from_one_replicate_into_the_next():

@@ -40,8 +40,9 @@ class PrecisionRecall(Panel):
     def numbers(self, sources: Sources) -> pd.DataFrame:
         rows = []
         for fits in self.fits(sources):
-            if loci := scored_loci(fits):
-                found = hits(loci, pooled=self.pooled)
+            if fits["ok"].any() and (loci := scored_loci(fits)):
+                locus = np.zeros_like(loci.unit) if self.pooled else loci.unit
+                found = hits(locus, loci.score, loci.truth, loci.estimate)
                 rankings = 1 if self.pooled else len(loci.replicates)
                 # A hit spans the recall from the hit before it to its own.
                 starts, ends = (found.number - 1) / found.n_causal, found.number / found.n_causal

@@ -39,7 +39,7 @@ class QQ(Panel):
     def numbers(self, sources: Sources) -> pd.DataFrame:
         pooled: dict[str, list[np.ndarray]] = {}
         for fits in self.fits(sources):
-            pvalues = fits.pvalue[fits["ok"] & SCOPES[self.truth](fits.truth)]
+            pvalues = fits.pvalue[fits["ok"] & SCOPES[self.truth](fits)]
             pooled.setdefault(self.shown(fits.method.label), []).append(pvalues)
         curves = [_curve(label, np.concatenate(parts)) for label, parts in pooled.items()]
         return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
