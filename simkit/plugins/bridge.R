@@ -3,7 +3,7 @@
 local(envir = new.env(parent = baseenv()), {
   pipes <- paste0("/dev/fd/", commandArgs(trailingOnly = TRUE))
   options(device = function(...) grDevices::pdf(NULL))
-  method <- NULL
+  method <- snps <- NULL
 
   receive <- function(pipe) {
     head <- readBin(pipe, "integer", 3)
@@ -74,7 +74,14 @@ local(envir = new.env(parent = baseenv()), {
     list(versions = paste(c(R.version.string, vapply(packages, version, "")), collapse = " "))
   }
 
+  name_snps <- function(names) {
+    snps <<- names
+    list()
+  }
+
   fit <- function(columns, arguments, seed) {
+    # A copy, since data.table sorts a column where it lies.
+    if ("SNP" %in% names(columns)) columns$SNP <- c(snps)
     rows <- length(columns[[1]])
     columns[lengths(columns) != rows] <- lapply(columns[lengths(columns) != rows], rep_len, rows)
     data <- structure(columns, class = "data.frame", row.names = .set_row_names(rows))
@@ -108,7 +115,9 @@ local(envir = new.env(parent = baseenv()), {
     lines
   }
 
-  actions <- list(load = load_file, choose = choose, versions = versions, fit = fit)
+  actions <- list(
+    load = load_file, choose = choose, versions = versions, name_snps = name_snps, fit = fit
+  )
   answer <- function(request) {
     calls <- list()
     tryCatch(

@@ -29,7 +29,8 @@ ONE_PAIR = {
 
 def _effects(data: Associations) -> Columns:
     held = {"snp": numbered("snp", len(data))} if data.snp is None else {}
-    held |= data.columns
+    # What instruments are selected on is given as pval.exposure, whichever sample it is from.
+    held |= {key: column for key, column in data.columns.items() if key != "pvalue_selection"}
     return {name: held[key] for key, name in HARMONISED.items() if key in held} | {
         "pval.exposure": data.pvalue_exposure,
         "pval.outcome": 2 * ndtr(-np.abs(data.z_outcome)),

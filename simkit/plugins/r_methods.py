@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from simkit.methods.contract import Method, method
 from simkit.methods.estimate import Estimate
 from simkit.plugins.r_frames import FRAMES, ON_DEMAND, truth_list
@@ -69,6 +71,8 @@ class RFunction:
     def __init__(self, path: Path, text: str, view: type[View]) -> None:
         self.path, self.text, self.view = path, text, view
         self.session: RSession | None = None
+        self.snps: Any = None
+        """The names that R holds. A genome's cost more to send than all its numbers."""
         self.arguments: dict[str, Any] = {}
         """The defaults of those after the first."""
         comments = re.findall(r"^#'?[ \t]*([^@!'\s].*)", text, re.MULTILINE)
@@ -87,7 +91,7 @@ class RFunction:
                 key: values.get(key, Unevaluated(code) if code else inspect.Parameter.empty)
                 for key, code in list(texts.items())[1:]
             }
-            self.session = session
+            self.session, self.snps = session, None
         return self.session
 
     def _chosen(self, functions: dict[str, Any]) -> str:
@@ -120,8 +124,13 @@ class RFunction:
         options |= {name: offer(data) for name, offer in offers.items() if name in self.arguments}
         if "truth" in options:
             options["truth"] = truth_list(options["truth"])
+        columns = FRAMES[self.view](data)
+        if "SNP" in columns:
+            if not np.array_equal(columns["SNP"], self.snps):
+                session.ask("name_snps", names=columns["SNP"])
+            self.snps, columns["SNP"] = columns["SNP"], None
         seed = int(rng.integers(2**31 - 1))
-        reply = session.ask("fit", columns=FRAMES[self.view](data), arguments=options, seed=seed)
+        reply = session.ask("fit", columns=columns, arguments=options, seed=seed)
         if "skip" in reply:
             raise Skip(reply["skip"])
         return _estimate(reply)
@@ -170,7 +179,8 @@ def _estimate(reply: dict[str, Any]) -> Estimate:
     if "unnamed" in reply:
         raise RError(f"the R function returned {reply['unnamed']} without names; {mend}")
     given = reply["fields"]
-    fields = {k if ALIASES.get(k) in given else ALIASES.get(k, k): v for k, v in given.items()}
+    renamed = {theirs: ours for theirs, ours in ALIASES.items() if ours not in given}
+    fields = {renamed.get(name, name): value for name, value in given.items()}
     if "estimate" not in fields:
         raise RError(f"the R function returned {', '.join(fields):.80} and no estimate; {mend}")
     for key, value in fields.items():

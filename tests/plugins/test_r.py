@@ -164,3 +164,16 @@ def test_fits_are_stale_once_r_a_package_or_a_sourced_file_changes(tmp_path, mon
     install = ["R", "CMD", "INSTALL", "--no-test-load", "-l", library, tmp_path / "source"]
     subprocess.run(install, check=True, capture_output=True)
     assert changed(before, keys(scenario, plugins=[plugin])) == {"mine"}
+
+
+@needs_r
+def test_r_has_each_fit_s_own_snp_names_even_after_a_crash(moody):
+    method = Catalog.load(moody).find("method", "moody").value
+    view = SAMPLES[simkit.Instruments].draw(np.random.default_rng(1), 0).view(Selection())
+
+    def second_name(rows, code="list(estimate = 1, snp = data$SNP[2])"):
+        return fitting.fit(method, view.take(rows), {"code": code}, 1).get("extra:snp")
+
+    assert [second_name(rows) for rows in ([0, 1], [0, 1], [0, 2])] == ["rs2", "rs2", "rs3"]
+    assert second_name([0, 2], "quit()") is None
+    assert second_name([0, 2]) == "rs3"
