@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from simkit.gwas.sumstats.formats import formats
 from simkit.support.errors import InputError
 from simkit.support.tables import Table, key, open_table
 
@@ -28,6 +29,16 @@ OTHER_ALLELE = (
 PLACES = ("chr", "chrom", "chromosome", "bp", "pos", "position", "base_pair_location", "cm")
 NOT_GENES = {*map(key, (*SNP, *EFFECT_ALLELE, *OTHER_ALLELE, *PLACES)), "", "unnamed: 0", "n"}
 FREQUENCIES = ("maf", "eaf", "af", "freq", "frq", "effect_allele_frequency")
+FIELDS = {
+    "snp": SNP,
+    "effect_allele": EFFECT_ALLELE,
+    "other_allele": OTHER_ALLELE,
+    "z": Z,
+    "beta": BETA,
+    "se": SE,
+}
+LABELS = ("snp", "gene", "effect_allele", "other_allele", "test")
+GTEX_NAME = r"_(?P<other_allele>[ACGT]+)_(?P<effect_allele>[ACGT]+)_b3[78]$"
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
 
@@ -46,25 +57,25 @@ class Scores:
 
 def read_gwas(path: Path, variants: pd.DataFrame) -> Scores:
     table = open_table(path, [*SNP, *Z, *BETA, *SE])
-    rows, z = _read(table, None)
-    return _aligned(rows, z, variants)
+    return _aligned(*_read(table), variants)
 
 
 def read_eqtls(path: Path, variants: pd.DataFrame) -> Scores:
     """Read a column for each gene, or a row for each gene and SNP."""
     table = open_table(path, [*SNP, *GENE])
     if gene := first_of(table, GENE):
-        rows, z = _read(table, None, gene)
-    else:
-        genes = [name for name in table.columns if key(name) not in NOT_GENES]
+        return _aligned(*_read(table, gene=gene), variants)
+    genes = [name for name in table.columns if _is_gene(table, name)]
+    if not genes:
+        raise InputError(f"{path}: add a column of z-scores for each gene")
+    return _aligned(*_read(table, genes), variants)
+
+
+def _is_gene(table: Table, name: str) -> bool:
+    if key(name) in FREQUENCIES:
         # MAF is a gene too, and its z-scores do not all lie between 0 and 1.
-        for name in [name for name in genes if key(name) in FREQUENCIES]:
-            if table.read(numbers=[name])[name].between(0, 1).all():
-                genes.remove(name)
-        if not genes:
-            raise InputError(f"{path}: add a column of z-scores for each gene")
-        rows, z = _read(table, genes)
-    return _aligned(rows, z, variants)
+        return not table.read(numbers=[name])[name].between(0, 1).all()
+    return key(name) not in NOT_GENES
 
 
 def first_of(table: Table, names: Sequence[str]) -> str | None:
@@ -72,37 +83,58 @@ def first_of(table: Table, names: Sequence[str]) -> str | None:
     return next((name for name in names if name in table), None)
 
 
+def _layout(table: Table) -> dict[str, str]:
+    """Which column holds what. A known program's own names come first: SAIGE counts Allele2."""
+    found = {field: name for field, names in FIELDS.items() if (name := first_of(table, names))}
+    for program in formats().values():
+        if program.describes(table):
+            own = {field: names[0] for field, names in program.found_in(table).items()}
+            if {"beta", "se"} <= own.keys():
+                found.pop("z", None)
+            found |= own
+    if "other_allele" in found and "effect_allele" not in found:
+        other = found["other_allele"]
+        raise InputError(f"{table.source}: has {other!r}, so add 'effect_allele' too")
+    return {"snp": SNP[0]} | found
+
+
 def _read(
-    table: Table, columns: list[str] | None, gene: str | None = None
+    table: Table, genes: list[str] | None = None, *, gene: str | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each row's snp, gene and alleles, and its z-scores: the `columns`, or else z or beta/se."""
-    labels = {
-        "snp": first_of(table, SNP) or SNP[0],
-        "gene": gene,
-        "effect": first_of(table, EFFECT_ALLELE),
-        "other": first_of(table, OTHER_ALLELE),
-    }
-    if labels["other"] and not labels["effect"]:
-        raise InputError(f"{table.source}: has {labels['other']!r}, so add 'effect_allele' too")
-    text = {column: label for label, column in labels.items() if column}
-    z, beta, se = (first_of(table, names) for names in (Z, BETA, SE))
-    numbers = columns or ([beta, se] if beta and se and not z else [z or Z[0]])
-    rows = table.read(numbers=numbers, text=list(text))
+    """Each row's labels, and its z-scores: the columns `genes`, or else z or beta/se."""
+    layout = _layout(table) | ({"gene": gene} if gene else {})
+    as_effects = not genes and "z" not in layout and {"beta", "se"} <= layout.keys()
+    numbers = [layout["beta"], layout["se"]] if as_effects else genes or [layout.get("z", Z[0])]
+    labels = {layout[field]: field for field in LABELS if field in layout}
+    rows = table.read(numbers=numbers, text=list(labels))
     if rows.empty:
         raise InputError(f"{table.source}: has a header and no rows")
-    for column, label in text.items():
-        if label == "snp":
-            # Real tables have variants without a name, which count as absent from the genotypes.
-            unnamed = rows.index[rows[column].isna()]
-            rows.loc[unnamed, column] = [f"{table.source}, {table.row(at)}" for at in unnamed]
+    # Real tables have variants without a name, which count as absent from the genotypes.
+    unnamed = rows.index[rows[layout["snp"]].isna()]
+    rows.loc[unnamed, layout["snp"]] = [f"{table.source}, {table.row(at)}" for at in unnamed]
+    for column in labels:
         table.require(rows[column], rows[column].notna(), "must be given")
+    if "test" in layout:
+        # PLINK gives each covariate a row too.
+        additive = rows[layout["test"]].str.upper() == "ADD"
+        table.require(rows[layout["test"]], additive | additive.any(), "must be ADD in some rows")
+        rows = rows[additive]
     for column in numbers:
         table.require(rows[column], ~(rows[column].abs() > 1e6), "must be a z-score, or NA")
-    scores = rows[numbers]
-    if not columns and len(numbers) == 2:
-        table.require(rows[se], ~(rows[se] <= 0), "must be above 0")
-        scores = (rows[beta] / rows[se]).to_frame("z")
-    return rows[list(text)].rename(columns=text).astype(object), scores
+    z = rows[numbers]
+    if as_effects:
+        beta, se = (rows[column] for column in numbers)
+        table.require(se, ~(se <= 0), "must be above 0")
+        z = (beta / se).to_frame("z")
+    return _with_gtex_alleles(rows[list(labels)].rename(columns=labels), table).astype(object), z
+
+
+def _with_gtex_alleles(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """GTEx's slope is for the second allele of a name such as chr1_13550_G_A_b38."""
+    if "slope" not in table or "effect_allele" in rows:
+        return rows
+    alleles = rows["snp"].str.extract(GTEX_NAME)
+    return rows.join(alleles.fillna("")) if alleles.notna().any(axis=None) else rows
 
 
 def _aligned(rows: pd.DataFrame, z: pd.DataFrame, variants: pd.DataFrame) -> Scores:
@@ -135,14 +167,14 @@ def _signs(rows: pd.DataFrame, variants: pd.DataFrame) -> np.ndarray:
     The other strand is tried only where the alleles do not match as written, so A/T and C/G
     variants are taken to be on the genotypes' strand.
     """
-    if "effect" not in rows:
+    if "effect_allele" not in rows:
         return np.ones(len(rows))
     first, second = (variants[name].str.upper().to_numpy() for name in ("allele_1", "allele_2"))
-    effect = rows["effect"].str.upper()
+    effect = rows["effect_allele"].str.upper()
     alone = 1.0 * (effect.to_numpy() == first) - (effect.to_numpy() == second)
-    if "other" not in rows:
+    if "other_allele" not in rows:
         return alone
-    written = [effect.to_numpy(), rows["other"].str.upper().to_numpy()]
+    written = [effect.to_numpy(), rows["other_allele"].str.upper().to_numpy()]
     turned = [np.array([a.translate(COMPLEMENT)[::-1] for a in each], object) for each in written]
     signs = [
         1.0 * ((one == first) & (two == second)) - ((one == second) & (two == first))

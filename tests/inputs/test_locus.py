@@ -174,3 +174,40 @@ def test_bad_tables(folder, name, change, message):
     edit(folder / f"{name}.tsv", change)
     with pytest.raises(InputError, match=rf"{name}\.tsv.*{message}"):
         read_locus(folder)
+
+
+def test_saige_counts_its_second_allele(folder, clean):
+    def as_saige(table):
+        columns = {"Allele1": "G", "Allele2": "A", "AF_Allele2": 0.3, "p.value": 0.5}
+        return pd.DataFrame({"rsid": table["SNP"], "BETA": table["z"] / 2, "SE": 0.5, **columns})
+
+    edit(folder / "gwas.tsv", as_saige)
+    assert_allclose(read_locus(folder).z_gwas, clean.z_gwas)
+
+
+def test_the_rows_of_plink_s_covariates_are_passed_over(folder, clean):
+    def as_plink(table):
+        columns = {"REF": "G", "ALT": "A", "A1": "A", "TEST": "ADD", "OBS_CT": 500}
+        additive = pd.DataFrame({"ID": table["SNP"], **columns, "T_STAT": table["z"]})
+        return pd.concat([additive, additive.assign(TEST="age", T_STAT=3.0)])
+
+    edit(folder / "gwas.tsv", as_plink)
+    assert_allclose(read_locus(folder).z_gwas, clean.z_gwas)
+
+
+def test_gtex_counts_the_second_allele_of_a_variant_s_name(folder, clean):
+    files = Fileset(CASE / "locus")
+    snps = files.variants["snp"]
+    names = {snp: f"chr1_{at}_{'A_G' if at % 2 else 'G_A'}_b38" for at, snp in enumerate(snps)}
+    variants = files.variants.assign(snp=snps.map(names))
+    write_fileset(folder / "locus", variants, files.people, [files.calls(slice(None))])
+    edit(folder / "gwas.tsv", lambda table: table.assign(SNP=table["SNP"].map(names)))
+
+    def as_gtex(table):
+        long = table.melt("SNP", var_name="gene_id", value_name="z")
+        name = long.pop("SNP").map(names)
+        sign = np.where(name.str.endswith("_A_b38"), 1, -1)
+        return long.assign(variant_id=name, slope=sign * long.pop("z") / 2, slope_se=0.5)
+
+    edit(folder / "eqtl.tsv", as_gtex)
+    assert_allclose(read_locus(folder).z_eqtl, clean.z_eqtl)
