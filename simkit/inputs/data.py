@@ -12,7 +12,7 @@ from simkit.inputs.harmonised import EFFECTS, read_harmonised
 from simkit.inputs.locus import read_locus
 from simkit.inputs.people import TRAITS, read_people
 from simkit.support.errors import InputError, Skip
-from simkit.support.tables import open_table
+from simkit.support.tables import Table, open_table
 from simkit.views import View
 from simkit.views.view import Kind
 
@@ -23,6 +23,10 @@ NEEDS = {
     "Individuals": "people: a table with exposure, outcome and a column of dosages for each SNP",
     "Locus": "a locus: a folder of GWAS and eQTL z-scores with their LD",
 }
+NOT_HARMONISED = (
+    "If this is one trait's GWAS, give it and the other trait's to a scenario with `design: gwas`, "
+    "which harmonises and clumps them: see docs/real-data.md"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +70,8 @@ def read_data(
     if not isinstance(source, pd.DataFrame) and Path(source).is_dir():
         view: View = read_locus(Path(source))
     else:
-        table = open_table(source, [*EFFECTS, *TRAITS])
-        if any(name in table for name in EFFECTS) or not any(name in table for name in TRAITS):
+        table = _opened(source)
+        if EFFECTS[0] in table:
             known = None if background is None else read_background(background)
             return Data(read_harmonised(table, background=known, p_threshold=p_threshold))
         view = read_people(table)
@@ -77,3 +81,17 @@ def read_data(
             "leave them out"
         )
     return Data((view,))
+
+
+def _opened(source: Path | str | pd.DataFrame) -> Table:
+    """A table that has all the columns of harmonised effects, or else those of people."""
+    try:
+        table = open_table(source, [*EFFECTS, *TRAITS])
+        of_people = any(name in table for name in TRAITS) and not any(n in table for n in EFFECTS)
+        for name in TRAITS if of_people else EFFECTS:
+            table.place(name)
+    except InputError as error:
+        if isinstance(source, pd.DataFrame) or Path(source).exists():
+            raise InputError(f"{error}\n{NOT_HARMONISED}") from None
+        raise
+    return table

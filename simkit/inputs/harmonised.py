@@ -38,9 +38,8 @@ def read_harmonised(
         selected_independently="pval.selection" in rows,
         **given,
     )
-    selected_on = candidates.pvalue_exposure
     if "pval.selection" in rows:
-        selected_on = _complete(table, rows["pval.selection"][marked])
+        _complete(table, rows["pval.selection"][marked])
 
     @cache
     def narrowed(threshold: float) -> Instruments:
@@ -48,7 +47,7 @@ def read_harmonised(
         if threshold < 1:
             adjusted = candidates.adjusted_threshold
             instruments = replace(
-                candidates.take(selected_on <= threshold),
+                candidates.take(candidates.pvalue_exposure <= threshold),
                 p_threshold=threshold,
                 adjusted_threshold=adjusted and min(adjusted, threshold),
             )
@@ -120,7 +119,9 @@ def _arrays(table: Table, rows: pd.DataFrame) -> dict[str, Any]:
     for name, field in SIZES.items():
         if name in rows:
             arrays[field] = rows[name].fillna(rows[name].median()).to_numpy()
-    if "pval.exposure" in rows:
+    if "pval.selection" in rows:
+        arrays["pvalue_selection"] = rows["pval.selection"].fillna(1).to_numpy()
+    elif "pval.exposure" in rows:
         of_z = 2 * ndtr(-np.abs(rows["beta.exposure"] / rows["se.exposure"]))
         arrays["pvalue_selection"] = rows["pval.exposure"].fillna(of_z).to_numpy()
     if "eaf.exposure" in rows and rows["eaf.exposure"].notna().all():

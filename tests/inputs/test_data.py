@@ -178,3 +178,15 @@ def test_twosamplemrs_own_table_is_read_as_it_is(real_data):
 def test_a_background_may_hold_other_keys():
     given = {"C": [[1, 0.1], [0.1, 1]], "Omega": [[2, 0], [0, 1]], "true_beta": 0.2}
     assert read_background(given).C.tolist() == given["C"]
+
+
+@pytest.mark.parametrize("columns", [("rsid", "beta", "se"), ("beta.exposure", "se.exposure")])
+def test_one_trait_s_gwas_is_sent_to_the_design_that_harmonises(read, columns):
+    for reader in read, read_data:
+        with pytest.raises(InputError, match=r"`design: gwas`.*docs/real-data\.md"):
+            reader(pd.DataFrame(1.0, [0], columns))
+
+
+def test_methods_see_the_p_values_that_selected_the_instruments(read):
+    table = effects(2, pval_dot_exposure=[1e-9, 0.5], pval_dot_selection=[1e-4, 1e-9])
+    assert read(table).view(Instruments).pvalue_exposure.tolist() == [1e-4, 1e-9]
