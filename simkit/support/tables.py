@@ -6,6 +6,7 @@ above the header, a byte-order mark, Windows line ends and gzip make no differen
 
 import csv
 import io
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -36,6 +37,8 @@ BLOCK = 8_000_000
 NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)$"
 DECIMAL_COMMA = r"(?i)^[+-]?(0?,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,})|\d+,\d+e[+-]?\d+)(e[+-]?\d+)?$"
 """A number whose comma cannot be one that groups thousands."""
+COMMENT = re.compile(r"\n#(?!N/?A\b|[A-Z/0]+[!?]).*")
+"""A line that starts with ``#``, unless that begins a spreadsheet's #N/A or #DIV/0!."""
 
 Sieve = tuple[str, Callable[[Any], ArrayLike]]
 """A text column's name, and a function that flags the rows to keep from its Arrow array."""
@@ -160,12 +163,14 @@ class TextTable(Table):
                 block = file.read(BLOCK) + file.readline()
 
     def _parse(self, block: str, wanted: set[str], done: int) -> tuple[pa.Table, pd.Index, int]:
+        if "#" in block:
+            block = COMMENT.sub("\n", f"\n{block}")[1:] or "\n"
         if self.separator == " ":
             block = _single_blanks(block)
         blank, ragged = [], []
 
         def misfit(row: Any) -> str:
-            if row.text.strip(SEPARATORS) and not row.text.startswith("#"):
+            if row.text.strip(SEPARATORS):
                 ragged.append(row)
                 return "error"
             blank.append(row.number - 1)

@@ -22,6 +22,7 @@ SPELLINGS = {
     "title": "SNP effects, by beta\n\n" + CLEAN,
     "blank rows": CLEAN.replace("\n", "\n\n\t\t\n  \n"),
     "comment": CLEAN + "# end\n",
+    "rows made comments": CLEAN.replace("rs1", "#rs0\t9\t9\nrs1") + "# rs3\t9\t9",
     "byte-order mark": "\ufeff" + CLEAN,
     "windows": CLEAN.replace("\n", "\r\n"),
     "no last line end": CLEAN.strip(),
@@ -104,3 +105,8 @@ def test_a_dataframe_is_checked_as_a_file_is():
     assert table.read(numbers=["n"])["n"].tolist() == [1, 2]
     with pytest.raises(InputError, match="row 2, column 'beta'"):
         table.read(numbers=["beta"])
+
+
+def test_a_spreadsheet_s_error_is_no_comment(tmp_path):
+    with pytest.raises(InputError, match=r"line 4, column 'beta': must be a number.*#DIV/0!"):
+        read(tmp_path, "beta,n,snp\n#N/A,1,rs1\n#1,1,rs2\n#DIV/0!,1,rs3\n")
