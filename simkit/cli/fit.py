@@ -1,21 +1,13 @@
 """`simkit fit`."""
 
-import ctypes
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from simkit.cli import options
-
-MethodOptions = Annotated[
-    list[str] | None,
-    Option("--option", metavar="KEY=VALUE", help="An option, for the methods that take it."),
-]
+from simkit.cli.stdout import stdout_reserved
 
 
 def command(
@@ -28,7 +20,7 @@ def command(
         float | None, Option(metavar="P", help="Keep instruments whose p is at most this.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Seeds the methods that draw.")] = 1,
-    assignments: MethodOptions = None,
+    assignments: options.MethodOptions = None,
     plugins: options.Plugins = None,
 ) -> None:
     """Fit methods to your own data, and print CSV."""
@@ -39,29 +31,13 @@ def command(
     with stdout_reserved():
         rows = fit(
             data,
-            options.names(methods),
+            methods,
             background=background,
             p_threshold=p_threshold,
             seed=seed,
-            options=parse_assignments(assignments or []),
-            plugins=plugins or [],
+            options=parse_assignments(assignments or [], option="--option"),
+            plugins=plugins,
         )
     for traceback in rows.pop("traceback").dropna().unique() if "traceback" in rows else ():
         print(traceback, file=sys.stderr)
     as_text(rows).to_csv(sys.stdout, index=False)
-
-
-@contextmanager
-def stdout_reserved() -> Iterator[None]:
-    """Send to standard error whatever a plugin prints, from Python, from C or from a program."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(kept, 1)
-        os.close(kept)

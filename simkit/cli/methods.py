@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from simkit.cli import options
-from simkit.cli.fit import MethodOptions, stdout_reserved
+from simkit.cli.stdout import stdout_reserved
 
 
 def new(
@@ -28,7 +28,7 @@ def new(
 
 def check(
     method: Annotated[str, Argument(metavar="FILE|NAME", help="A plugin file, or a method.")],
-    assignments: MethodOptions = None,
+    assignments: options.MethodOptions = None,
     plugins: options.Plugins = None,
     nulls: Annotated[
         int | None,
@@ -40,9 +40,8 @@ def check(
     from simkit.scenario.overrides import parse_assignments
     from simkit.tasks.check import check_method
 
+    values = parse_assignments(assignments or [], option="--option")
     with stdout_reserved():
-        checks = check_method(
-            method, options=parse_assignments(assignments or []), plugins=plugins or [], nulls=nulls
-        )
+        checks = check_method(method, options=values, plugins=plugins, nulls=nulls)
     print_checks(checks)
     raise Exit(int((checks["verdict"] == "failed").any()))

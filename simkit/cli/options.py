@@ -24,6 +24,10 @@ Set = Annotated[
         help="A design parameter (r_g=0.2; r_g=[0,0.2] sweeps) or scenario key (seed=2).",
     ),
 ]
+MethodOptions = Annotated[
+    list[str] | None,
+    Option("--option", metavar="KEY=VALUE", help="An option, for the methods that take it."),
+]
 Genotypes = Annotated[
     str | None, Option(metavar="NAME|PREFIX", help="A built-in panel, or PLINK files.")
 ]
@@ -42,10 +46,6 @@ DryRun = Annotated[
 ]
 
 
-def names(listed: str) -> list[str]:
-    return [name.strip() for name in listed.split(",") if name.strip()]
-
-
 def overrides(
     replicates: Replicates,
     methods: Methods,
@@ -54,8 +54,7 @@ def overrides(
     plugins: Plugins,
 ) -> "Overrides":
     from simkit.scenario.overrides import Overrides, parse_assignments
+    from simkit.tasks.arguments import split_names
 
-    listed = None if methods is None else names(methods)
-    return Overrides(
-        replicates, listed, parse_assignments(assignments or []), genotypes, plugins or []
-    )
+    changes = parse_assignments(assignments or [])
+    return Overrides(replicates, split_names(methods), changes, genotypes, plugins or [])

@@ -32,6 +32,7 @@ ESTIMATES = [
     "outcome",
     "method",
     "gene",
+    "rank",
     "truth",
     "estimate",
     "se",

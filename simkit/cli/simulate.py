@@ -11,7 +11,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from simkit.cli import options
-from simkit.cli.fit import stdout_reserved
+from simkit.cli.stdout import stdout_reserved
 
 
 def command(
@@ -40,7 +40,7 @@ def command(
             replicate=replicate,
             method=method,
             out=out,
-            plugins=plugins or [],
+            plugins=plugins,
             set=parse_assignments(assignments or []),
             genotypes=genotypes,
         )

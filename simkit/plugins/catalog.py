@@ -92,7 +92,7 @@ class Catalog:
         lines = unknown(kind, name, self.items[kind]), hint, *self.broken.values()
         raise InputError("\n".join(lines))
 
-    def methods(self, wanted: Iterable[str | Path | Method]) -> list[Method]:
+    def methods(self, wanted: Iterable[object]) -> list[Method]:
         """The methods of these names; a decorated function stands for itself."""
         return [
             each if isinstance(each, Method) else self.find("method", _name(each)).value

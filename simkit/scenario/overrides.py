@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from simkit.scenario.genotypes import BUILT_IN, Genotypes
 from simkit.scenario.model import MethodEntry, Scenario
 from simkit.support.errors import InputError
@@ -27,7 +25,7 @@ class Overrides:
     """Replaces the list: labels, names, entries or decorated functions."""
     set: Mapping[str, Any] = field(default_factory=dict)
     """Design parameters or scenario keys, such as ``instruments.r2``. A list is a sweep."""
-    genotypes: str | Path | Mapping[str, Any] | None = None
+    genotypes: str | Path | Mapping[str, Any] | Sequence[str | Path] | None = None
     plugins: Sequence[str | Path] = ()
     """Files whose methods join the list, unless `methods` is given."""
 
@@ -60,30 +58,32 @@ class Overrides:
         return shlex.join(words)
 
 
-def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
+def parse_assignments(assignments: Sequence[str], *, option: str = "--set") -> dict[str, Any]:
     """The values of ``--set KEY=VALUE``, which are YAML; ``1,2`` is short for ``[1, 2]``."""
     values = {}
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
+        where = f"{option} {assignment}".lstrip()
         if not (key and equals and text):
-            raise InputError(f"--set {assignment}: write KEY=VALUE, such as r_g=0.2")
+            raise InputError(f"{where}: write KEY=VALUE, such as r_g=0.2")
         if re.fullmatch(r"\d{1,3}(,\d{3})+", text):
-            raise InputError(
-                f"--set {assignment}: write {text.replace(',', '')} for one number, "
-                f"or [{text}] for a sweep"
-            )
+            number, sweep = text.replace(",", ""), text.replace(",", ", ")
+            raise InputError(f"{where}: write {number} for one number, or '[{sweep}]' for a sweep")
         if key == "genotypes.region":
             text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
         swept = "," in text and text[0] not in "[{'\"" and key not in ("description", "genotypes")
-        values[key] = parse_yaml(f"[{text}]" if swept else text, where=f"--set {key}")
+        values[key] = parse_yaml(f"[{text}]" if swept else text, where=where)
     return values
 
 
 def _copied(value: Any) -> Any:
-    """A copy in which no part is shared, as parts are that YAML gives by an alias."""
+    """A copy in YAML's types, in which no part is shared as those are that an alias gives."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
     if isinstance(value, Mapping):
         return {key: _copied(each) for key, each in value.items()}
-    return [_copied(each) for each in value] if isinstance(value, list | tuple) else value
+    listed = isinstance(value, list | range | tuple)
+    return [_copied(each) for each in value] if listed else value
 
 
 def _as_yaml(value: Any) -> str:
@@ -99,9 +99,7 @@ def _plain(value: Any, key: str) -> Any:
     is_file = key in FILE_KEYS or (key == "genotypes" and not _is_panel(value))
     if is_file and isinstance(value, str | Path):
         return str(Path(value).expanduser().absolute())
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, list | range | tuple):
+    if isinstance(value, list | tuple):
         return [_plain(each, key) for each in value]
     return _copied(value)
 

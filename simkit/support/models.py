@@ -1,8 +1,10 @@
 """Checked settings: loose input becomes a model once, at the edge."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +15,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     model_validator,
+    validate_call,
 )
 
 from simkit.support.errors import InputError, unknown
@@ -22,10 +25,15 @@ def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
 
 
+def _listed(given: Any) -> list[Any]:
+    single = isinstance(given, str | bytes | Mapping | BaseModel) or not isinstance(given, Iterable)
+    return [given] if single else list(given)
+
+
 UserPath = Annotated[Path, AfterValidator(_beside_its_file)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Correlation = Annotated[float, Field(ge=-1, le=1)]
-Listed = BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+Listed = BeforeValidator(_listed)
 """Lets one value stand for a list of one."""
 
 
@@ -90,3 +98,46 @@ def _describe(fault: Mapping[str, Any]) -> str:
     else:
         rule = f"{fault['msg'].removeprefix('Input ')}; got {fault['input']!r:.80}"
     return f"{field}: {rule}" if field else rule
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def checked_call(function: Function) -> Function:
+    """Convert a public function's arguments to their annotations, or raise an `InputError`."""
+    signature = inspect.signature(function)
+    positional = [p.name for p in signature.parameters.values() if p.kind != p.KEYWORD_ONLY]
+
+    # Apart from the function, so that an error inside it is not blamed on its arguments.
+    @validate_call(config=ConfigDict(arbitrary_types_allowed=True, defer_build=True))
+    @wraps(function)
+    def converted(*args: Any, **keywords: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        return args, keywords
+
+    @wraps(function)
+    def call(*args: Any, **keywords: Any) -> Any:
+        signature.bind(*args, **keywords)
+        try:
+            args, keywords = converted(*args, **keywords)
+        except ValidationError as error:
+            fault = _describe_argument(error.errors(), positional)
+            raise InputError(f"simkit.{function.__name__}: {fault}") from None
+        return function(*args, **keywords)
+
+    return cast(Function, call)
+
+
+def _describe_argument(faults: list[Any], positional: list[str]) -> str:
+    """The first argument at fault, which has failed once for each type that it may have."""
+    first = faults[0]
+    place = first["loc"][0]
+    name = positional[min(place, len(positional) - 1)] if isinstance(place, int) else place
+    if first["type"] == "value_error":
+        return f"{name}: {first['ctx']['error']}"
+    kinds = dict.fromkeys(_expected(fault) for fault in faults if fault["loc"][0] == place)
+    return f"{name}: should be {' or '.join(kinds)}; got {first['input']!r:.80}"
+
+
+def _expected(fault: Mapping[str, Any]) -> str:
+    words = {"path_type": "a path", "callable_type": "a function"}
+    return words.get(fault["type"]) or fault["msg"].removeprefix("Input should be ").split(",")[0]

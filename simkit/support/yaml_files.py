@@ -1,10 +1,11 @@
 """Reading users' YAML. It is YAML 1.2, in which 5e-8 is a number, and it runs no code."""
 
-from itertools import chain
+import re
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.composer import MaxDepthExceededError
 
 from simkit.support.errors import InputError
@@ -38,6 +39,7 @@ def parse_yaml(content: str | bytes, *, where: str) -> Any:
         # Merge keys are expanded as values are built, so the limits are checked before that.
         node = loader.compose(content)
         _check_expansion(node, where)
+        _check_thousands(node, where)
         return node and loader.constructor.construct_document(node)
     except InputError:
         raise
@@ -65,10 +67,25 @@ def _check_expansion(root: Node, where: str) -> None:
         seen += sum(len(node.value) for node in parents)
         if seen > MAX_VALUES:
             raise InputError(f"{where} expands past the limit of {MAX_VALUES:,} values")
-        level = [
-            child
-            for node in parents
-            for child in (chain(*node.value) if isinstance(node, MappingNode) else node.value)
-        ]
+        level = [child for node in parents for child in _children(node)]
     if level:
         raise MaxDepthExceededError
+
+
+def _check_thousands(node: Node, where: str) -> None:
+    """YAML reads [2500, 10,000] as 2500, 10 and 0, without complaint."""
+    children = _children(node)
+    for left, right in pairwise(children):
+        adjacent = right.start_mark.index == left.end_mark.index + 1
+        if adjacent and isinstance(left, ScalarNode) and isinstance(right, ScalarNode):
+            typed = f"{left.value},{right.value}"
+            if re.fullmatch(r"[1-9]\d{0,2},0\d\d", typed):
+                raise InputError(f"{where}: a comma cuts {typed} in two; write numbers without one")
+    for child in children:
+        _check_thousands(child, where)
+
+
+def _children(node: Node) -> list[Node]:
+    if isinstance(node, MappingNode):
+        return list(chain(*node.value))
+    return node.value if isinstance(node, SequenceNode) else []

@@ -1,24 +1,24 @@
 """`simkit check-method`: whether a method is fit to stand beside the others."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from simkit.methods.contract import Method
 from simkit.methods.options import options_for_each
-from simkit.plugins.catalog import Catalog, Plugins, plugin_paths
+from simkit.plugins.catalog import Catalog
 from simkit.runner.fitting import generators_kept
 from simkit.support.errors import InputError
+from simkit.support.models import checked_call
+from simkit.tasks.arguments import Files, Named, Values
 from simkit.tasks.conformance import Trial, verdicts
 
 
+@checked_call
 def check_method(
-    method: str | Path | Method,
+    method: Named | Path,
     *,
-    options: Mapping[str, Any] | None = None,
-    plugins: Plugins = (),
+    options: Values | None = None,
+    plugins: Files | None = None,
     nulls: int | None = None,
 ) -> pd.DataFrame:
     """Run the conformance checks, which ``docs/add-a-method.md`` describes.
@@ -49,13 +49,13 @@ def check_method(
     if nulls is not None and nulls < 1:
         raise InputError(f"--nulls must be at least 1; got {nulls}")
     if isinstance(method, str | Path) and _is_file(method):
-        catalog = Catalog.load([*plugin_paths(plugins), method])
+        catalog = Catalog.load([*(plugins or ()), method])
         names = catalog.defined_by("method", method)
         if not names:
             raise InputError(f'{method} defines no method: add @simkit.method("NAME")')
         chosen = catalog.methods(names)
     else:
-        chosen = Catalog.load(plugins).methods([method])
+        chosen = Catalog.load(plugins or ()).methods([method])
     own = options_for_each(chosen, options or {})
     trials = (Trial(each, its, nulls) for each, its in zip(chosen, own, strict=True))
     with generators_kept():

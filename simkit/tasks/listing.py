@@ -47,6 +47,7 @@ def _designs(catalog: Catalog) -> Rows:
 def _methods(catalog: Catalog) -> Rows:
     for name, item in sorted(catalog.complete().items["method"].items()):
         options = item.value.options.items()
+        selection = item.value.instruments if item.value.view.selects else ()
         yield {
             "name": name,
             "description": item.value.description,
@@ -54,10 +55,11 @@ def _methods(catalog: Catalog) -> Rows:
             "options": ", ".join(
                 k if v.default is v.empty else f"{k}={v.default}" for k, v in options
             ),
+            "instruments": ", ".join(f"{key}={value:g}" for key, value in selection),
             "source": item.source,
             "citation": item.value.citation,
         }
-    blank = dict.fromkeys(("view", "options", "source", "citation"), "")
+    blank = dict.fromkeys(("view", "options", "instruments", "source", "citation"), "")
     for name, fault in catalog.broken.items():
         yield {"name": name, "description": f"cannot be used: {fault}"} | blank
 

@@ -16,9 +16,7 @@ SUFFIXES = {"python": "py", "r": "R"}
 R_RESERVED = ("function", "repeat", "next", "skip", "NULL", "NA", "TRUE", "FALSE", "Inf", "NaN")
 
 
-def new_method(
-    name: str, *, view: str = "Instruments", language: str = "python", folder: str | Path = "."
-) -> Path:
+def new_method(name: str, *, view: str, language: str) -> Path:
     """Write a commented method to start from, and give its path. No file is replaced.
 
     Parameters
@@ -29,8 +27,6 @@ def new_method(
         ``Instruments``, ``GenomeWide``, ``Individuals`` or ``Locus``.
     language
         ``python`` or ``r``.
-    folder
-        Where the file goes.
     """
     if language.lower() not in SUFFIXES:
         raise InputError(f"--language: {unknown('language', language, SUFFIXES)}")
@@ -48,7 +44,7 @@ def new_method(
     environment = Environment(
         loader=PackageLoader("simkit.plugins", "."), keep_trailing_newline=True, trim_blocks=True
     )
-    path = Path(folder).expanduser() / f"{function}.{suffix}"
+    path = Path(f"{function}.{suffix}")
     text = environment.get_template(f"method.{suffix}.jinja").render(
         name=name, function=function, file=path.name, view=view_named(view).__name__
     )

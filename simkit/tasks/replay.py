@@ -34,18 +34,13 @@ class Wanted:
         return Selection(**self.record.instruments or {})
 
 
-def wanted_of(
-    source: str | Path | Mapping[str, Any],
-    method: str | Method | None,
-    plugins: list[Path],
-    set: Mapping[str, Any],
-    genotypes: str | Path | Mapping[str, Any] | None,
-) -> Wanted:
-    overrides = Overrides(None, None if method is None else [method], set, genotypes, plugins)
+def wanted_of(source: str | Path | Mapping[str, Any], overrides: Overrides) -> Wanted:
+    """The study of the one method in `overrides`, or else of the source's first."""
     if isinstance(source, Mapping) or not _is_run(source):
         return _first(load_study(source, overrides))
     manifest = read_manifest(Path(source).expanduser())
-    wanted = _from_run(manifest, method or manifest.methods[0].label, overrides)
+    (method,) = overrides.methods or [manifest.methods[0].label]
+    wanted = _from_run(manifest, method, overrides)
     now = wanted.study.engine.fingerprint(wanted.study.settings[0].design)
     if now == manifest.panel.get("fingerprint", now):
         return wanted

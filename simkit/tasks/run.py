@@ -1,7 +1,7 @@
 """`simkit run`: from a scenario to tables, figures and a report."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +22,10 @@ from simkit.runner.study import Study, load_study
 from simkit.scenario.overrides import Overrides
 from simkit.support.errors import InputError
 from simkit.support.files import source_digest, sweep_drafts, whole_file
+from simkit.support.models import checked_call
 from simkit.support.seeds import digest
 from simkit.support.spreadsheet import write_csv
+from simkit.tasks.arguments import Entries, Files, Panel, Part, Source, Values
 
 WRITTEN = (".parquet", ".csv", ".json", ".yaml", ".html", ".png", ".pdf")
 
@@ -43,18 +45,19 @@ class Execution:
         return not (self.dry_run or self.shard)
 
 
+@checked_call
 def run(
-    scenario: str | Path | Mapping[str, Any],
+    scenario: Source,
     *,
     out: str | Path | None = None,
     jobs: int | None = None,
     replicates: int | None = None,
-    methods: Sequence[Any] | None = None,
-    set: Mapping[str, Any] | None = None,
-    genotypes: str | Path | Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
+    methods: Entries | None = None,
+    set: Values | None = None,
+    genotypes: Panel | None = None,
+    plugins: Files | None = None,
     runner: str | Path = "local",
-    shard: str | None = None,
+    shard: Part | None = None,
     dry_run: bool = False,
     progress: bool = True,
 ) -> Any:
@@ -79,7 +82,7 @@ def run(
     runner
         A runner profile's name or file.
     shard
-        ``"I/N"`` does the I-th of N parts of the fits, and writes no tables.
+        ``"I/N"`` or ``(I, N)`` does the I-th of N parts of the fits, and writes no tables.
     dry_run
         Whether to plan only.
     progress
@@ -95,9 +98,8 @@ def run(
     InputError
         On bad input, before any long work starts.
     """
-    methods = methods.split(",") if isinstance(methods, str) else methods
-    plugins = [plugins] if isinstance(plugins, str | Path) else plugins
-    study = load_study(scenario, Overrides(replicates, methods, set or {}, genotypes, plugins))
+    overrides = Overrides(replicates, methods, set or {}, genotypes, plugins or ())
+    study = load_study(scenario, overrides)
     out = Path(out).expanduser() if out else Path("runs", study.name)
     execution = Execution(jobs, runner, shard, dry_run, progress)
     planned, store = compute([study], out, execution)

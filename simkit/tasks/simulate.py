@@ -2,30 +2,31 @@
 
 import json
 import shlex
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar, cast
+from typing import cast
 
 import pandas as pd
 
 from simkit.engines.contract import Cell, Replicate
-from simkit.methods.contract import Method
-from simkit.plugins.catalog import Plugins, plugin_paths
+from simkit.plugins.catalog import plugin_paths
 from simkit.runner.batch import Task
 from simkit.runner.study import Setting, Study
+from simkit.scenario.overrides import Overrides
 from simkit.support.errors import InputError, Skip, unknown
 from simkit.support.files import file_digest
+from simkit.support.models import checked_call
+from simkit.tasks.arguments import Files, Named, Panel, Source, Values
 from simkit.tasks.fit import as_table, fitted
 from simkit.tasks.replay import Wanted, wanted_of
-from simkit.views import GenomeWide, Individuals, Instruments, Locus, Truth, View
+from simkit.views import GenomeWide, Individuals, Instruments, Locus, Truth
+from simkit.views.view import Kind
 
 RECORD = ".simkit-files.json"
 """Holds the digests of the files that were written, which alone may be replaced."""
-Kind = TypeVar("Kind", bound=View)
 
 
 @dataclass(eq=False)
@@ -121,16 +122,17 @@ class Simulated:
         return shlex.join(words + ["--plugin", record.source] * Path(record.source).is_absolute())
 
 
+@checked_call
 def simulate(
-    source: str | Path | Mapping[str, Any],
+    source: Source,
     *,
     setting: str | None = None,
     replicate: int = 0,
-    method: str | Method | None = None,
+    method: Named | None = None,
     out: str | Path | None = None,
-    plugins: Plugins = (),
-    set: Mapping[str, Any] | None = None,
-    genotypes: str | Path | Mapping[str, Any] | None = None,
+    plugins: Files | None = None,
+    set: Values | None = None,
+    genotypes: Panel | None = None,
 ) -> Simulated:
     """Make one replicate again, exactly as a run makes it.
 
@@ -162,7 +164,9 @@ def simulate(
     InputError
         On bad input, and if `out` holds a file of the user's that would be replaced.
     """
-    wanted = wanted_of(source, method, plugin_paths(plugins), set or {}, genotypes)
+    methods = None if method is None else [method]
+    overrides = Overrides(None, methods, set or {}, genotypes, plugin_paths(plugins or ()))
+    wanted = wanted_of(source, overrides)
     study = wanted.study
     chosen = _setting(study, setting)
     if not 0 <= replicate < chosen.replicates:

@@ -23,8 +23,10 @@ def test_values_are_read_as_typed(text, value):
 
 
 def test_a_thousands_separator_is_not_taken_for_a_sweep():
-    with pytest.raises(InputError, match=r"write 10000 for one number, or \[10,000\]"):
-        parse_assignments(["n_overlap=10,000"])
+    with pytest.raises(InputError, match=r"write 100200 for one number, or '\[100, 200\]'"):
+        parse_assignments(["n_overlap=100,200"])
+    with pytest.raises(InputError, match="a comma cuts 10,000 in two"):
+        parse_assignments(["n_overlap=2500,10,000"])
 
 
 @pytest.mark.parametrize(

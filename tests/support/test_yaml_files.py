@@ -48,3 +48,9 @@ PIECES = [*"[]{}:,-'\"\n\t #?|%", "a", "1", ": ", "&a ", "*a", "<<: ", "!!bool "
 def test_any_text_gives_values_or_a_message(text):
     with suppress(InputError):
         parse_yaml(text, where="a.yaml")
+
+
+def test_a_thousands_separator_does_not_cut_a_number_in_a_list():
+    with pytest.raises(InputError, match="a comma cuts 10,000 in two"):
+        parse_yaml("grid: {n_overlap: [2500, 10,000]}", where="a.yaml")
+    assert parse_yaml("[0,100,2500, 010,0.05]", where="a.yaml") == [0, 100, 2500, 10, 0.05]

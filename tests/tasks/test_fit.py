@@ -48,6 +48,7 @@ def test_a_locus_gives_a_row_for_each_gene():
     known, genes = expected("mediation", "unconfounded")["stwas"], rows[rows["method"] == "stwas"]
     assert genes["gene"].tolist() == known["genes"]
     np.testing.assert_allclose(genes["score"], known["score"], rtol=1e-5)
+    assert genes.sort_values("score", ascending=False)["rank"].tolist() == list(range(1, 16))
     assert rows["status"].iloc[-1] == "skipped"
 
 

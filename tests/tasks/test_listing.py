@@ -8,9 +8,10 @@ from tests.plugins.tools import EXAMPLES, command
 def test_a_method_is_listed_with_its_view_options_source_and_citation():
     plugin = EXAMPLES / "penalised_ivw.py"
     said = command(["simkit", "list", "methods", "--plugin", plugin])
-    assert said.split("\npivw: ")[1].splitlines()[1:5] == [
+    assert said.split("\npivw: ")[1].splitlines()[1:6] == [
         "    view: Instruments",
         "    options: penalty=1.0, pleiotropy=True",
+        "    instruments: p_threshold=5e-06, r2=0.01, window_kb=1000",
         f"    source: {plugin}",
         "    citation: Xu, Wang, Fung and Liu (2023), Biometrics 79:2184",
     ]
