@@ -86,12 +86,16 @@ def first_of(table: Table, names: Sequence[str]) -> str | None:
 def _layout(table: Table) -> dict[str, str]:
     """Which column holds what. A known program's own names come first: SAIGE counts Allele2."""
     found = {field: name for field, names in FIELDS.items() if (name := first_of(table, names))}
-    for program in formats().values():
-        if program.describes(table):
-            own = {field: names[0] for field, names in program.found_in(table).items()}
-            if {"beta", "se"} <= own.keys():
-                found.pop("z", None)
-            found |= own
+    if program := next((each for each in formats().values() if each.describes(table)), None):
+        own = {field: names[0] for field, names in program.found_in(table).items()}
+        if {"beta", "se"} <= own.keys():
+            found.pop("z", None)
+        found |= own
+    elif found.get("effect_allele") == "allele1" and "allele2" in table:
+        raise InputError(
+            f"{table.source}: METAL's effects are for Allele1 and SAIGE's for Allele2. Rename the "
+            "two columns to effect_allele and other_allele"
+        )
     if "other_allele" in found and "effect_allele" not in found:
         other = found["other_allele"]
         raise InputError(f"{table.source}: has {other!r}, so add 'effect_allele' too")

@@ -183,6 +183,9 @@ def test_saige_counts_its_second_allele(folder, clean):
 
     edit(folder / "gwas.tsv", as_saige)
     assert_allclose(read_locus(folder).z_gwas, clean.z_gwas)
+    edit(folder / "gwas.tsv", lambda table: table.drop(columns="p.value"))
+    with pytest.raises(InputError, match="Rename the two columns to effect_allele"):
+        read_locus(folder)
 
 
 def test_the_rows_of_plink_s_covariates_are_passed_over(folder, clean):
