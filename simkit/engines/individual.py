@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha1
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simkit.designs.mr import Genetics, MRDesign
 from simkit.engines.contract import Cell, Needs, Replicate
@@ -65,6 +65,7 @@ class IndividualEngine(PanelEngine):
         super().prepare(designs, selections)
         for design in designs:
             ld_scores(self.panel(design))
+            self.panel(design).patterns  # noqa: B018
             self._covariates(self.panel(design), Adjustment.of(design))
 
     def batch_size(self, design: MRDesign) -> int:
@@ -72,7 +73,8 @@ class IndividualEngine(PanelEngine):
 
     def needs(self, design: MRDesign) -> Needs:
         memory = self.batch_size(design) * self._bytes_per_cell(design)
-        return Needs(memory, cache=panel_bytes_to_build(self.genotypes, design.fst))
+        # The panel's patterns take no more room than its .bed.
+        return Needs(memory, cache=2 * panel_bytes_to_build(self.genotypes, design.fst))
 
     def _bytes_per_cell(self, design: MRDesign) -> int:
         return sum(12 * self.shape.n_snps + 32 * len(study.people) for study in design.studies)
@@ -81,13 +83,13 @@ class IndividualEngine(PanelEngine):
         panels = {cell: self.panel(cell.design) for cell in cells}
         genetics = {cell: cell.design.genetics(panels[cell].n_snps, cell.stream) for cell in cells}
 
-        genetic_values = Pass(Panel.genetic_values)
+        genetic_values = Pass(Panel.genetic_values, np.float32)
         for cell in cells:
             for people, trait in _genetic_values_needed(cell.design):
                 genetic_values.add(cell, genetics[cell].effects[trait], panels[cell], people)
         genetic_values.run()
 
-        gwas, sampled = Pass(self._associate), {}
+        gwas, sampled = Pass(self._associate, float), {}
         for cell, panel in panels.items():
             sampled[cell] = _sample(cell, panel, genetics[cell], genetic_values.results(cell))
             for each in sampled[cell]:
@@ -141,23 +143,28 @@ class Pass:
     repeats the exposure.
     """
 
-    def __init__(self, product: Callable[..., Iterable[Any]]) -> None:
-        self.product = product
-        self.columns: dict[tuple[Hashable, ...], dict[bytes, Any]] = {}
-        self.asked: dict[Cell[MRDesign], list[tuple[tuple[Hashable, ...], bytes]]] = {}
+    def __init__(self, product: Callable[..., Iterable[Any]], dtype: DTypeLike) -> None:
+        self.product, self.dtype = product, dtype
+        self.columns: dict[tuple[Hashable, ...], list[Any]] = {}
+        self.asked: dict[Cell[MRDesign], list[tuple[tuple[Hashable, ...], int]]] = {}
 
     def add(self, cell: Cell[MRDesign], column: Floats, *arguments: Hashable) -> None:
-        key = sha1(column.data, usedforsecurity=False).digest()
-        self.columns.setdefault(arguments, {})[key] = column
-        self.asked.setdefault(cell, []).append((arguments, key))
+        # Bytes that differ are told apart at once, where a hash would read them all.
+        known, data = (
+            self.columns.setdefault(arguments, []),
+            np.asarray(column, self.dtype).tobytes(),
+        )
+        if data not in known:
+            known.append(data)
+        self.asked.setdefault(cell, []).append((arguments, known.index(data)))
 
     def run(self) -> None:
         for arguments, columns in self.columns.items():
-            results = self.product(*arguments, np.array([*columns.values()]))
-            columns.update(zip(columns, results, strict=True))
+            stacked = np.array([np.frombuffer(data, self.dtype) for data in columns])
+            columns[:] = self.product(*arguments, stacked)
 
     def results(self, cell: Cell[MRDesign]) -> list[Any]:
-        return [self.columns[arguments][key] for arguments, key in self.asked[cell]]
+        return [self.columns[arguments][place] for arguments, place in self.asked[cell]]
 
 
 def _genetic_values_needed(design: MRDesign) -> list[tuple[range, int]]:

@@ -1,10 +1,16 @@
 """Counts and sums that come straight from the 2-bit codes of a .bed."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simkit.genotypes.products import Packed
 from simkit.support.arrays import Floats, Integers, compiled
 
+Packed = NDArray[np.uint8]
+"""SNPs × bytes, as in a .bed."""
+
+# What each 2-bit code of a .bed stands for: two copies of allele 1, no call, one copy, none.
+DOSAGE = np.array([2, 0, 1, 0])
+UNCALLED = np.array([0, 1, 0, 0])
 UNCALLED_CODE = 1
 
 

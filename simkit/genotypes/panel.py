@@ -1,16 +1,19 @@
 """A panel: a fileset that is ready for a study."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from simkit.genotypes.counts import count_codes
+from simkit.genotypes.counts import DOSAGE, UNCALLED, Packed, count_codes
 from simkit.genotypes.fileset import MAGIC, Fileset
-from simkit.genotypes.products import DOSAGE, UNCALLED, Packed, sum_over_people, sum_over_snps
+from simkit.genotypes.patterns import Patterns, read_patterns, write_patterns
+from simkit.genotypes.products import sum_over_people, sum_over_snps
 from simkit.support.arrays import Flags, Floats, Integers, Names, read_only
+from simkit.support.files import cached, source_digest
+from simkit.support.seeds import digest
 
 POPULATIONS = "populations.npy"
 
@@ -29,6 +32,13 @@ class Panel(Fileset):
         """The .bed, mapped: workers share its pages, and none decodes it whole."""
         mapped = np.memmap(self.files[0], np.uint8, mode="r", offset=len(MAGIC))
         return np.asarray(mapped).reshape(self.n_snps, -1)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """The same calls in the form that products take, built on first use."""
+        key = digest(self.prefix.parent.name, source_digest("genotypes/patterns.py"))
+        build = partial(write_patterns, self.packed, self.n_people)
+        return read_patterns(cached(f"patterns/{key}", build))
 
     @cached_property
     def snp(self) -> Names:
@@ -70,7 +80,7 @@ class Panel(Fileset):
         if memberships.all():
             return [self.sample(people)] * len(memberships)
         weights = memberships.astype(np.float32)
-        others = [sum_over_people(self.packed, people, weights, code) for code in np.eye(4)[1:]]
+        others = [sum_over_people(self.patterns, people, weights, code) for code in np.eye(4)[1:]]
         counts = np.stack([memberships.sum(axis=1)[:, None] - sum(others), *others], axis=2)
         return [Sample.from_counts(each) for each in counts.astype(int)]
 
@@ -81,7 +91,7 @@ class Panel(Fileset):
         """
         everyone = self.sample()
         levels = (DOSAGE - everyone.mean[:, None]) * (1 - UNCALLED) / everyone.divisor[:, None]
-        return sum_over_snps(self.packed, people, effects, levels)
+        return sum_over_snps(self.patterns, people, effects, levels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from simkit.genotypes.counts import sum_over_uncalled
+from simkit.genotypes.counts import DOSAGE, sum_over_uncalled
 from simkit.genotypes.panel import Panel, Sample
-from simkit.genotypes.products import DOSAGE, sum_over_people
+from simkit.genotypes.products import sum_over_people
 from simkit.support.arrays import Flags, Floats
 
 TILE = 20_000
@@ -51,12 +51,13 @@ def associate(
             residuals[trait] -= basis @ (residuals[trait] @ basis)
     columns = np.vstack([residuals, *(basis.T[1:] for basis in bases)], dtype=np.float32)
     ends = np.cumsum([len(traits), *(basis.shape[1] - 1 for basis in bases)])
-    gy, *g_covariates = np.split(sum_over_people(panel.packed, people, columns, DOSAGE), ends[:-1])
+    sums = sum_over_people(panel.patterns, people, columns, DOSAGE)
+    gy, *g_covariates = np.split(sums, ends[:-1])
 
     tables: dict[int, Callable[[], Gwas]] = {}
     parts = zip(groups, panel.samples(people, memberships), bases, g_covariates, strict=True)
     for group, sample, basis, g_covariate in parts:
-        scan = _Scan(panel, people, sample, basis, g_covariate, residuals[group])
+        scan = _Scan(panel, people, sample, basis, g_covariate, [residuals[n] for n in group])
         tables |= {trait: partial(scan.table, at, gy[trait]) for at, trait in enumerate(group)}
     return [tables[trait] for trait in range(len(traits))]
 
@@ -82,10 +83,10 @@ class _Scan:
         sample: Sample,
         basis: Floats,
         g_covariates: Floats,
-        residuals: Floats,
+        residuals: list[Floats],
     ) -> None:
         self.sample, self.yy = sample, [residual @ residual for residual in residuals]
-        self.df = sample.n_called - basis.shape[1] - 1
+        df = sample.n_called - basis.shape[1] - 1
         g_basis = np.column_stack(
             [sample.n_called * sample.mean * basis[:, 0].max(), g_covariates.T]
         )
@@ -102,7 +103,8 @@ class _Scan:
                 uncalled, basis, g_basis[snps], residuals
             )
             gg[snps] = squares[snps] - fitted
-        self.gg = np.where((gg > 1e-6 * squares) & (self.df > 0), gg, np.nan)
+        self.gg = np.where((gg > 1e-6 * squares) & (df > 0), gg, np.nan)
+        self.df_gg = df * self.gg
 
     def table(self, trait: int, gy: Floats) -> Gwas:
         gy = gy.astype(float)
@@ -110,12 +112,14 @@ class _Scan:
         beta = gy / self.gg
         residual = self.yy[trait] - beta * gy
         residual[self.incomplete] -= self.yy_lost[trait]
-        se = np.sqrt(np.where(residual > 0, residual, np.nan) / (self.df * self.gg))
-        return Gwas(beta, se, self.sample.n_called, self.sample.frequency)
+        residual[residual <= 0] = np.nan
+        return Gwas(
+            beta, np.sqrt(residual / self.df_gg), self.sample.n_called, self.sample.frequency
+        )
 
 
 def _among_called(
-    uncalled: Callable[[Floats], Floats], basis: Floats, g_basis: Floats, residuals: Floats
+    uncalled: Callable[[Floats], Floats], basis: Floats, g_basis: Floats, residuals: list[Floats]
 ) -> tuple[Floats, Floats, Floats]:
     """What the covariates explain of each SNP's g'g, and what g'y and y'y lose (traits × SNPs).
 
@@ -126,7 +130,7 @@ def _among_called(
     inverse = np.linalg.pinv(np.eye(basis.shape[1]) - lost_gram, hermitian=True)
     g_fit = np.einsum("sij,sj->si", inverse, g_basis)
 
-    by_person = np.ascontiguousarray(residuals.T)
+    by_person = np.column_stack(residuals)
     y_basis = np.stack([-uncalled(by_person * term[:, None]).T for term in basis.T], axis=2)
     refitted = [np.einsum("si,sij,sj->s", each, inverse, each) for each in y_basis]
     yy_lost = uncalled(by_person**2).T + refitted

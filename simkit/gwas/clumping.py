@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
+from simkit.genotypes.counts import Packed
 from simkit.genotypes.ld import LD_PEOPLE
 from simkit.genotypes.panel import Panel
 from simkit.support.arrays import Flags, Floats, Integers, compiled
@@ -44,7 +45,8 @@ def clump(panel: Panel, z: Floats, selection: Selection, rows: Integers | None =
 
     strongest_first = np.argsort(-strength[present], kind="stable")
     window = 1000.0 * selection.window_kb
-    leads = _lead(_words(panel, at), panel.coordinate[at], strongest_first, selection.r2, window)
+    words = _words(panel.packed, at, min(panel.n_people, LD_PEOPLE))
+    leads = _lead(words, panel.coordinate[at], strongest_first, selection.r2, window)
     index = np.sort(present[leads])
 
     before, after = (_median_p(strength[snps]) for snps in (passed, index))
@@ -53,17 +55,23 @@ def clump(panel: Panel, z: Floats, selection: Selection, rows: Integers | None =
 
 
 def _median_p(strength: Floats) -> float:
-    return float(np.median(2 * ndtr(-strength))) if len(strength) else np.nan
+    middle = np.sort(strength)[(len(strength) - 1) // 2 : len(strength) // 2 + 1]
+    return float(2 * ndtr(-middle).mean()) if len(strength) else np.nan
 
 
-def _words(panel: Panel, snps: Integers) -> Words:
-    """SNPs × 64-bit words of calls, padded with the code for no call."""
-    n_bytes, spare = divmod(min(panel.n_people, LD_PEOPLE), 4)
-    padded = np.full((len(snps), n_bytes // 8 * 8 + 8), 0x55, np.uint8)
-    padded[:, :n_bytes] = panel.packed[snps, :n_bytes]
-    if spare:
-        used = (1 << 2 * spare) - 1
-        padded[:, n_bytes] = panel.packed[snps, n_bytes] & used | 0x55 & ~used
+@compiled
+def _words(packed: Packed, snps: Integers, n_people: int) -> Words:
+    """SNPs × 64-bit words of the first people's calls, padded with the code for no call."""
+    n_bytes, spare = divmod(n_people, 4)
+    padded = np.empty((len(snps), n_bytes // 8 * 8 + 8), np.uint8)
+    for place in range(len(snps)):
+        row, calls = padded[place], packed[snps[place]]
+        for byte in range(n_bytes):
+            row[byte] = calls[byte]
+        row[n_bytes:] = 0x55
+        if spare:
+            used = (1 << 2 * spare) - 1
+            row[n_bytes] = calls[n_bytes] & used | 0x55 & ~used
     return padded.view(np.uint64)
 
 
@@ -117,15 +125,13 @@ def _in_phase(both: float, only_a: float, only_b: float, neither: float, double:
     c = (both * neither + (only_a + double) * (only_b + double) - double * (both + neither)) / 2
     d = -double * both * neither / 2
     q, r = (b * b - 3 * c) / 9, (2 * b**3 - 9 * b * c + 27 * d) / 54
+    if r * r > q**3 or q <= 0:
+        root = -np.cbrt(r + np.sign(r) * np.sqrt(r * r - q**3))
+        return max(0.0, min(double, root + (q / root if root else 0.0) - b / 3))
     best, best_likelihood = 0.0, -np.inf
+    angle = np.arccos(max(-1.0, min(1.0, r / q**1.5)))
     for turn in range(3):
-        if r * r <= q**3 and q > 0:
-            angle = np.arccos(max(-1.0, min(1.0, r / q**1.5)))
-            root = -2 * np.sqrt(q) * np.cos((angle + 2 * np.pi * turn) / 3)
-        else:
-            root = -np.sign(r) * (abs(r) + np.sqrt(r * r - q**3)) ** (1 / 3)
-            root += q / root if root else 0.0
-        x = max(0.0, min(double, root - b / 3))
+        x = max(0.0, min(double, -2 * np.sqrt(q) * np.cos((angle + 2 * np.pi * turn) / 3) - b / 3))
         phased = (both + x) * (neither + x) + (only_a + double - x) * (only_b + double - x)
         likelihood = double * np.log(phased + 1e-300)
         for known, more in ((both, x), (neither, x), (only_a, double - x), (only_b, double - x)):

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from simkit.genotypes.counts import DOSAGE, UNCALLED
+from simkit.genotypes.lanes import WIDTH
 from simkit.genotypes.panel import Panel
-from simkit.genotypes.products import DOSAGE, UNCALLED, WIDTH, sum_over_people
+from simkit.genotypes.products import sum_over_people
 from simkit.gwas.clumping import clump
 from simkit.support.arrays import Floats, read_only
 from simkit.support.files import cached, source_digest
@@ -43,10 +45,10 @@ def _components(panel: Panel) -> Floats:
     scores = stream("components").standard_normal((WIDTH, panel.n_people))
     for _ in range(ITERATIONS):
         basis = np.linalg.qr((scores - scores.mean(axis=1, keepdims=True)).T)[0].T
-        loadings = sum_over_people(panel.packed, everyone, basis, DOSAGE)
+        loadings = sum_over_people(panel.patterns, everyone, basis, DOSAGE)
         if incomplete:
             loadings = loadings + sample.mean * sum_over_people(
-                panel.packed, everyone, basis, UNCALLED
+                panel.patterns, everyone, basis, UNCALLED
             )
         scores = panel.genetic_values(everyone, loadings * pruned / sample.divisor).astype(float)
     return np.linalg.svd(scores, full_matrices=False)[2]
