@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from string import ascii_letters, digits
 
 import numpy as np
 import pandas as pd
@@ -12,23 +13,63 @@ from simkit.support.tables import Table, key, open_table
 
 PLINK_MISSING = -9
 EACH_PERSON = "must have a value for each person"
+MIN_KEPT = 10
+
+Ids = tuple[str, ...]
 
 
 def kept_people(people: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """The people whom a line names, by FID and IID or by IID alone. Other lines are ignored."""
-    lines = path.read_text("utf-8-sig", errors="replace").replace('"', "").splitlines()
-    rows = {tuple(re.split(r"[\s,;]+", line.strip(" \t,;"))[:2]) for line in lines}
-    if iid_first := [row for row in rows if key(row[0]) == "iid"]:
-        with_fid = key(iid_first[0][-1]) == "fid"
-        rows = {row[::-1] if with_fid else row[:1] for row in rows}
-    named = [(fid, iid) in rows or (iid,) in rows for fid, iid in people.itertuples(index=False)]
-    if sum(named) < 10:
-        fid, iid = people.iloc[0]
+    """The people whom a line names, by FID and IID or by IID alone.
+
+    As in PLINK, the list may also name people who were not genotyped.
+    """
+    listed, ids = _listed(path), list(people.itertuples(index=False, name=None))
+    named = np.array([each in listed or each[1:] in listed for each in ids])
+    known = {*ids, *(each[1:] for each in ids)}
+    strangers = {line: each for each, line in listed.items() if each not in known}
+    _refuse_garbled(strangers, people, named, path)
+    if named.sum() < MIN_KEPT:
         raise InputError(
-            f"genotypes.keep: {path} names {sum(named)} of the {len(people):,} people, and 10 are "
-            f"needed. Give each a line with FID and IID, such as '{fid} {iid}', or IID alone"
+            f"genotypes.keep: {path} names {named.sum()} of the {len(people):,} people, and "
+            f"{MIN_KEPT} are needed. Give each a line with FID and IID, such as "
+            f"'{' '.join(ids[0])}', or IID alone"
         )
     return people[named]
+
+
+def _listed(path: Path) -> dict[Ids, int]:
+    """The (FID, IID) or (IID,) of each line below any header, with the line's number."""
+    lines = path.read_text("utf-8-sig", errors="replace").replace('"', "").splitlines()
+    rows = [tuple(re.findall(r"[^\s,;]+", line)[:2]) for line in lines]
+    top = next((at for at, row in enumerate(rows) if "iid" in map(key, row)), -1)
+    header = list(map(key, rows[top])) if top >= 0 else []
+    if header[:1] == ["iid"]:
+        rows = [row[::-1] if "fid" in header else row[:1] for row in rows]
+    return {row: at + 1 for at, row in enumerate(rows) if row and at > top}
+
+
+def _refuse_garbled(
+    strangers: dict[int, Ids], people: pd.DataFrame, named: Flags, path: Path
+) -> None:
+    """A line that names nobody may be a misspelling, which would quietly lose a person."""
+
+    def loosely(iid: str) -> str:
+        return iid.casefold().lstrip("0")
+
+    left_out = people[~named & ~people["iid"].duplicated(keep=False)]
+    alike = {loosely(iid): f"{fid} {iid}" for fid, iid in left_out.itertuples(index=False)}
+    usual = {*ascii_letters, *digits, *"_-", *"".join(people["iid"])}
+    for line, ids in strangers.items():
+        if meant := alike.get(loosely(ids[-1])):
+            doubt = f"is nearly {meant!r}"
+        elif (odd := set(ids[-1]) - usual) and not ids[0].startswith("#"):
+            doubt = f"holds {min(odd)!r}, as none of their IIDs does"
+        else:
+            continue
+        raise InputError(
+            f"genotypes.keep: {path}, line {line}: {' '.join(ids)!r:.80} is not among the "
+            f"genotyped people, and {doubt}. Correct the line, or remove it"
+        )
 
 
 def population_labels(people: pd.DataFrame, path: Path) -> pd.Series:

@@ -31,6 +31,30 @@ def test_a_list_to_keep_may_start_with_the_iid(tmp_path, header, line):
     assert list(kept_people(numbered_people(20).assign(fid="f"), path).index) == list(range(2, 14))
 
 
+def to_keep(folder, last):
+    people = pd.DataFrame({"fid": "f", "iid": [f"0{n}a" for n in range(20)]}, dtype=object)
+    lines = ["Unrelated (2024)", "FID IID", *(f"f 0{n}a" for n in range(12)), last]
+    return kept_people(people, written(folder, "\n".join(lines)))
+
+
+@pytest.mark.parametrize("last", ["f 099a", "g NA-12_878", "# n=12", "f 011A"])
+def test_a_list_to_keep_may_name_people_who_were_not_genotyped(tmp_path, last):
+    assert list(to_keep(tmp_path, last).index) == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("last", "doubt"),
+    [
+        *((last, "is nearly 'f 012a'") for last in ("f 12a", "f 012A", "g 012a", "12a")),
+        ("f 1.2E+07", r"holds '\+'"),
+        ("f 012\ufffd", "holds '\ufffd'"),
+    ],
+)
+def test_a_garbled_id_to_keep_is_refused(tmp_path, last, doubt):
+    with pytest.raises(InputError, match=f"line 15: .*{doubt}"):
+        to_keep(tmp_path, last)
+
+
 @pytest.mark.parametrize(
     ("last", "message"),
     [
