@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,7 @@ from simkit.genotypes.sources import (
 )
 from simkit.genotypes.user_files import user_files
 from simkit.gwas.components import principal_components
-from simkit.gwas.sumstats.cleaning import MHC
-from simkit.gwas.sumstats.variants import chromosome_numbers
+from simkit.gwas.sumstats.matching import Catalogue
 from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
 from simkit.support.files import cached, file_digest, source_digest
@@ -60,10 +59,6 @@ class CohortEngine(MeasuredEngine[Cohort]):
             ld_scores(self.panel(design))
             self.phenotypes(design).gwas  # noqa: B018
 
-    def describe(self) -> dict[str, Any]:
-        panel = open_panel(self.genotypes)
-        return {"name": self.genotypes.title, "people": panel.n_people, "snps": panel.n_snps}
-
     def needs(self, design: Cohort) -> Needs:
         shape = panel_shape(self.genotypes)
         gwas = 32 * shape.n_snps * len(design.paired_traits)
@@ -82,9 +77,8 @@ class CohortEngine(MeasuredEngine[Cohort]):
         key = digest(self.fingerprint(design), design.model_dump(), source_digest(*CODE))
         folder = cached(f"phenotypes/{key}", build)
         values, covariates = (np.load(folder / f"{n}.npy", "r") for n in ("values", "covariates"))
-        chromosome = chromosome_numbers(panel.variants["chromosome"])
-        in_mhc = (chromosome == MHC[0]) & (panel.position >= MHC[1]) & (panel.position <= MHC[2])
-        usable = (chromosome <= 22) & ~(in_mhc & design.drop_mhc)
+        snps = Catalogue(panel.variants)
+        usable = snps.autosomal & ~(snps.in_mhc & design.drop_mhc)
         if not usable.any():
             raise InputError(f"genotypes: {self.genotypes} has no autosomal SNP outside the MHC")
         traits = dict(zip(design.paired_traits, np.asarray(values), strict=True))

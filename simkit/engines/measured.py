@@ -1,7 +1,7 @@
 """What `cohort` and `phenome` share: from many traits of a panel's people to pairs of GWAS."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import sha256
@@ -18,6 +18,7 @@ from simkit.engines.people_pair import net_of
 from simkit.genotypes.ld import correlations, ld_scores
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.products import WIDTH
+from simkit.genotypes.sources import open_panel, panel_shape
 from simkit.gwas.association import Gwas, associate
 from simkit.gwas.sumstats.ld_scores import LdScores
 from simkit.support.arrays import Flags, Floats, Integers, Names
@@ -50,27 +51,29 @@ class Phenotypes:
         shared = digest(inputs, source_digest(*CODE))
         keys = {name: digest(shared, _hash(values)) for name, values in self.values.items()}
 
-        def stored(name: str) -> TraitGwas:
-            return TraitGwas.stored(name, self.panel, keys[name], partial(make, name))
+        def stored(name: str, find: Callable[[], Gwas]) -> TraitGwas:
+            return TraitGwas.stored(
+                name, self.panel, keys[name], lambda _: self._tested(name, find())
+            )
 
-        def make(name: str, folder: Path) -> TraitGwas:
-            if name not in scanned:
-                # A pass through the genotypes costs the same for one trait as for `WIDTH`.
-                absent = [n for n in keys if not (cache_folder() / "gwas" / keys[n]).is_dir()]
-                names = [name, *(each for each in absent if each != name)][:WIDTH]
-                traits = np.array([self.values[each] for each in names])
-                tables = associate(self.panel, range(traits.shape[1]), traits, self.covariates)
-                scanned.update(zip(names, tables, strict=True))
-            return self._tested(name, scanned.pop(name)())
+        def scan_absent(_: Path) -> None:
+            absent = [name for name in keys if not (cache_folder() / "gwas" / keys[name]).is_dir()]
+            # A pass through the genotypes costs the same for one trait as for `WIDTH`.
+            for start in range(0, len(absent), WIDTH):
+                names = absent[start : start + WIDTH]
+                for name, find in zip(names, self._scan(names), strict=True):
+                    stored(name, find)
 
-        def make_all(folder: Path) -> None:
-            for name in keys:
-                stored(name)
+        def scan_alone(name: str) -> Gwas:
+            return self._scan([name])[0]()
 
-        scanned: dict[str, Any] = {}
-        # One process runs them all, while any others wait.
-        cached(f"scans/{digest(keys)}", make_all)
-        return {name: stored(name) for name in keys}
+        # One process scans, while any others wait. A GWAS that was damaged since is run alone.
+        cached(f"scans/{digest(keys)}", scan_absent)
+        return {name: stored(name, partial(scan_alone, name)) for name in keys}
+
+    def _scan(self, names: list[str]) -> list[Callable[[], Gwas]]:
+        traits = np.array([self.values[name] for name in names])
+        return associate(self.panel, range(self.panel.n_people), traits, self.covariates)
 
     def _tested(self, name: str, gwas: Gwas) -> TraitGwas:
         rows = np.flatnonzero(self.usable & np.isfinite(gwas.se))
@@ -148,6 +151,11 @@ class MeasuredEngine(Engine[Setting]):
             pairs, phenotypes = self._opened[key]
             for pair in (pairs[cell.replicate] for cell in alike):
                 yield MeasuredPair(phenotypes, pair, pair[1] in design.controls)
+
+    def describe(self) -> dict[str, Any]:
+        shape = panel_shape(self.genotypes)
+        n_snps = shape.n_snps if self.genotypes.name else open_panel(self.genotypes).n_snps
+        return {"name": self.genotypes.title, "people": shape.n_people, "snps": n_snps}
 
     def replicates(self, design: Setting, asked: int) -> int:
         return len(design.pairs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -67,11 +67,6 @@ class PhenomeEngine(MeasuredEngine[Phenome]):
     def prepare(self, designs: Sequence[Phenome], selections: Sequence[Selection]) -> None:
         for design in designs:
             ld_scores(self.panel(design))
-
-    def describe(self) -> dict[str, Any]:
-        shape = panel_shape(self.genotypes)
-        n_snps = shape.n_snps if self.genotypes.name else open_panel(self.genotypes).n_snps
-        return {"name": self.genotypes.title, "people": shape.n_people, "snps": n_snps}
 
     def needs(self, design: Phenome) -> Needs:
         shape, n = panel_shape(self.genotypes), len(design.trait_names) + design.n_confounders

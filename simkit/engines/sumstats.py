@@ -27,7 +27,7 @@ from simkit.support.selection import Selection
 from simkit.support.tables import open_table
 from simkit.views import GenomeWide, Instruments
 
-CODE = "gwas/sumstats/*.py", "gwas/sumstats/*.yaml", "support/tables.py", "engines/sumstats.py"
+CODE = "gwas/sumstats/*.*", "gwas/ldsc.py", "support/tables.py", "engines/sumstats.py"
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,8 @@ traits:
   CD:
     file: cd_build37_40266_20161107.txt.gz
     source: ftp://ftp.sanger.ac.uk/pub/project/humgen/summary_statistics/human/2016-11-07/cd_build37_40266_20161107.txt.gz
-    columns: &sanger {effect_allele: Allele1, other_allele: Allele2, p: P.value}
+    # Unlike METAL's, these effects are of Allele2. The authors' analysis takes Allele1.
+    columns: &sanger {effect_allele: Allele2, other_allele: Allele1, p: P.value}
     n: 40266
   RA:
     file: RA_GWASmeta_European_v2.txt.gz

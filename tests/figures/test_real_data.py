@@ -29,7 +29,7 @@ TOY |= {"min_h2": 0.4, "foreground_share": 0.8, "min_sample": 0.8, "max_effect":
 N_SNPS = 1500
 
 ATLAS = "SNP=place CHR BP A1 TEST NMISS=n {}SE P A2 MAF=f SNPID_UKB=rs MAF_UKB=f INFO_UKB=info"
-SANGER = "MarkerName=place Allele1=A1 Allele2=A2 Effect=b StdErr=SE P.value=P Direction=TEST"
+SANGER = "MarkerName=place Allele1=A2 Allele2=A1 Effect=b StdErr=SE P.value=P Direction=TEST"
 BOLT = "SNP=rs CHR BP ALLELE1=A1 ALLELE0=A2 A1FREQ=f INFO=info BETA{0}=b SE{0}=SE P{0}=P"
 # Each file's header, with what a column holds where its name does not say.
 HEADERS = {

@@ -17,8 +17,6 @@ from simkit.support.arrays import Flags, Floats, Integers
 from simkit.support.errors import InputError
 from simkit.support.tables import open_table
 
-MHC = 6, 26_000_000, 34_000_000
-KEPT = "kept"
 CHECKED = ["effect", "other", "z", "n", "frequency", "maf", "info", "additive", "confident"]
 
 
@@ -68,8 +66,8 @@ def clean(
             listing = "; ".join(f"{why}: {count:,}" for why, count in dropped.items() if count)
             raise InputError(f"{source}: no SNP passes quality control. Rows dropped, {listing}")
 
-    counts = {"read": search.n_read, **dropped, KEPT: np.count_nonzero(kept)}
-    notes = {"read": f"as {sumstats.layout.format}", KEPT: search.note}
+    counts = {"read": search.n_read, **dropped, "kept": np.count_nonzero(kept)}
+    notes = {"read": f"as {sumstats.layout.format}", "kept": search.note}
     log = pd.DataFrame(
         [(reason, count, notes.get(reason, "")) for reason, count in counts.items()],
         columns=["reason", "rows", "note"],
@@ -92,10 +90,9 @@ def _checks(
     yield "not the additive test", rows["additive"]
     for reason, flags in required.items():
         yield reason, flags[place]
-    chromosome, position = catalogue.chromosome[place], catalogue.position[place]
-    yield "not on an autosome", chromosome <= 22
+    yield "not on an autosome", catalogue.autosomal[place]
     if limits.drop_mhc:
-        yield "in the MHC", ~((chromosome == MHC[0]) & (position >= MHC[1]) & (position <= MHC[2]))
+        yield "in the MHC", ~catalogue.in_mhc[place]
     yield "low INFO or confidence", ~(rows["info"] <= limits.min_info) & rows["confident"]
     yield "alleles are not two of A, C, G, T", (effect >= 0) & (other >= 0) & (effect != other)
     yield "A/T or C/G", effect + other != 3

@@ -127,7 +127,7 @@ fastGWA:
 
 METAL:
   marks: [MarkerName, Allele1, Allele2, Direction]
-  unless: *another_is_named
+  unless: [effect_allele, ea, tested_allele, coded_allele, Min_single_cohort_pval]
   columns:
     snp: MarkerName
     chromosome: Chromosome
@@ -140,6 +140,11 @@ METAL:
     p: P-value
     frequency: Freq1
     n: [N, TotalSampleSize, Weight]
+
+de Lange:  # The GWAS of inflammatory bowel disease: METAL's names, but effects of Allele2.
+  marks: [MarkerName, Allele1, Allele2, Min_single_cohort_pval]
+  unless: *another_is_named
+  columns: {snp: MarkerName, effect_allele: Allele2, other_allele: Allele1, beta: Effect, se: StdErr, p: P.value}
 
 FinnGen:
   marks: [chrom, pos, ref, alt, sebeta]

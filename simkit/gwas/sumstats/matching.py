@@ -37,6 +37,14 @@ class Catalogue:
         return self.variants["position"].to_numpy()
 
     @cached_property
+    def autosomal(self) -> Flags:
+        return self.chromosome <= 22
+
+    @cached_property
+    def in_mhc(self) -> Flags:
+        return (self.chromosome == 6) & (self.position >= 26e6) & (self.position <= 34e6)
+
+    @cached_property
     def coordinate(self) -> Integers:
         return coordinates(self.chromosome, self.position)
 

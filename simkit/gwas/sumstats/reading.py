@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import ndtri, ndtri_exp
+from scipy.special import ndtri_exp
 
 from simkit.designs.gwas import NumberField, Source
 from simkit.gwas.sumstats.formats import Layout, find_layout, header_marks
@@ -104,13 +104,14 @@ class Sumstats:
         with np.errstate(all="ignore"):
             frequency = _first(number["frequency"], number["allele_count"] / (2 * n))
             z = _z_scores(number)
+        either = _first(frequency, number["maf"])
         test, doubt = fields.get("test"), fields.get("low_confidence")
         columns = {
             **_identities(fields, lines),
             "z": z,
             "n": self.n or n,
             "frequency": frequency,
-            "maf": _first(np.minimum(frequency, 1 - frequency), number["maf"]),
+            "maf": np.minimum(either, 1 - either),
             "info": number["info"],
             "additive": test is None or test.str.upper() == "ADD",
             "confident": doubt is None or doubt.str.lower() != "true",
@@ -161,15 +162,12 @@ def _parts(texts: pd.Series, pattern: str) -> dict[str, pd.Series]:
 
 def _z_scores(number: dict[str, Floats]) -> Floats:
     """The file's z; else that of its p-value, as effects are often rounded; else beta / SE."""
-    beta = _first(number["beta"], np.log(number["odds_ratio"]))
-    se, p, logged = number["se"], number["p"], number["minus_log10_p"]
-    size = -ndtri(np.maximum(p, np.finfo(float).tiny) / 2)
-    given = ~np.isnan(logged)
-    size[given] = -ndtri_exp(-np.minimum(np.abs(logged[given]), 1e4) * np.log(10) - np.log(2))
-    floored = (p <= LOWEST_P) | (np.abs(logged) >= -np.log10(LOWEST_P))
-    ratio = np.abs(beta) / se
-    z = _first(number["z"], np.sign(beta) * np.where(floored, np.fmax(size, ratio), size))
-    z = _first(z, beta / se)
+    beta, se, p = _first(number["beta"], np.log(number["odds_ratio"])), number["se"], number["p"]
+    log_p = _first(-np.abs(number["minus_log10_p"]) * np.log(10), np.log(p))
+    # A p-value of 0 gives no size: it may be rounded from 1e-5 or from 1e-500.
+    from_p = np.where(np.isinf(log_p), np.nan, -np.sign(beta) * ndtri_exp(log_p - np.log(2)))
+    floored = (log_p <= np.log(LOWEST_P) + 1e-9) & np.isfinite(se)
+    z = _first(number["z"], np.where(floored, np.nan, from_p), beta / se)
     return np.where(np.isinf(beta) | np.isinf(se) | (se <= 0) | (p < 0), np.nan, z)
 
 

@@ -53,6 +53,11 @@ FILES = [
         "7:500 a g 1000.00 -2 {p} -+ 0.5",
     ),
     (
+        "de Lange",
+        "MarkerName Allele1 Allele2 Effect StdErr P.value Direction Min_single_cohort_pval N\n"
+        "7:500 g a -0.1 0.05 {p} --+ 0.01 1000",
+    ),
+    (
         "FinnGen",
         "#chrom pos ref alt rsids pval mlogp beta sebeta af_alt n\n"
         "7 500 G A rs1,rs2 {p} {lp} -0.1 0.05 0.3 1000",
@@ -113,11 +118,31 @@ def test_a_mapped_effect_replaces_the_formats(read):
 
 
 def test_p_values_too_small_for_a_double_stay_the_strongest(read):
-    rows = "a A G -0.5 0.01 0", "b A G 0.6 0.01 1e-900", "c A G 0.7 0.01 1e-200", "d A G -1 NA 0"
+    rows = (
+        "a A G -0.5 0.01 0",
+        "b A G 0.6 0.01 1e-900",
+        "c A G 0.7 0.01 1e-200",
+        "d A G -1 NA 1e-300",
+    )
     z = read("\n".join(["snp ea nea beta se p", *rows]), n=1000)["z"]
-    assert z.tolist() == pytest.approx([-50, 60, 70, -37.5], abs=0.1)
+    assert z.tolist() == pytest.approx([-50, 60, 70, -37.07], abs=0.1)
     z = read("snp ea nea beta mlogp\na A G 1 544.6636", n=1000)["z"]
     assert z.tolist() == pytest.approx([50], abs=1e-3)
+
+
+@pytest.mark.parametrize(("column", "zero"), [("p", "0.0000"), ("mlogp", "Inf"), ("mlogp", 999)])
+def test_a_p_value_rounded_to_zero_does_not_inflate_z(read, column, zero):
+    text = f"snp ea nea beta se {column}\na A G -0.09 0.01 {zero}"
+    assert read(text, n=1000)["z"].tolist() == pytest.approx([-9])
+
+
+def test_a_p_value_of_zero_gives_no_z_by_itself(read):
+    assert read("snp ea nea beta p\na A G 0.1 0", n=1000)["z"].isna().all()
+
+
+def test_a_maf_above_a_half_is_that_of_the_major_allele(read):
+    row = read("snp ea nea z maf\na A G 1 0.99", n=1000).iloc[0]
+    assert row["maf"] == pytest.approx(0.01)
 
 
 def test_an_effect_rounded_to_zero_has_no_sign(read):
