@@ -80,6 +80,11 @@ def measure() -> Iterator[Timing]:
             yield Timing(name, size, seconds, peer, scaled, note)
         seconds = cpu_seconds(partial(fit, ("adaptive-lasso",), arrays))
         yield Timing("adaptive-lasso", size, seconds, note="the authors' program needs Stata")
+        arrays["dosages"][0, 0] = 0.5  # As a missing call would be.
+        seconds, peer = cpu_seconds(partial(fit, ("genius",), arrays)), PEERS["genius"][0]
+        yield Timing(
+            "genius", size, seconds, peer, peer_seconds("genius", arrays), "not whole calls"
+        )
     for k in (10, 65, 400):
         seconds = cpu_seconds(partial(fit, PAPER_METHODS, simulate(PEOPLE, k)))
         yield Timing(" + ".join(PAPER_METHODS), f"{PEOPLE:,} people, {k} instruments", seconds)

@@ -135,9 +135,8 @@ class Phenome(ManyTraits):
         self, network: Network, genetic: Floats, population: Integers, stream: Streams
     ) -> Floats:
         """Traits × people, from the genetic values that `snp_effects` give."""
-        scores = (genetic - genetic.mean(axis=1, keepdims=True)) / genetic.std(
-            axis=1, keepdims=True
-        )
+        centred = genetic - genetic.mean(axis=1, keepdims=True)
+        scores = centred / genetic.std(axis=1, keepdims=True)
         own, of_confounders = np.split(scores.astype(float), [len(network.h2)])
         unseen = stream("confounders").standard_normal(of_confounders.shape)
         h2 = self.h2_confounders

@@ -49,20 +49,10 @@ class Downloads:
         controls = [name for name in table_s2()["negative_controls"] if name in self.found]
         exposures = set(roles.get("exposures", self.found)) - set(controls)
         outcomes = {*roles.get("outcomes", self.found), *controls}
-        if (
-            (exposures | outcomes) - set(self.found)
-            or not exposures
-            or len(exposures | outcomes) < 2
-        ):
+        used = exposures | outcomes
+        if not (exposures and len(used) > 1 and used <= self.found.keys()):
             return None
-        traits = {
-            name: {
-                key: value for key, value in table_s2()["traits"][name].items() if key != "source"
-            }
-            | {"file": str(path)}
-            for name, path in self.found.items()
-            if name in exposures | outcomes
-        }
+        traits = {name: self._source(name) for name in self.found if name in used}
         paths = {key: self.folder / name for key, name in REFERENCES.items()}
         parameters = {"traits": traits, "negative_controls": controls, **roles}
         parameters |= {key: str(path) for key, path in paths.items() if path.exists()}
@@ -70,6 +60,10 @@ class Downloads:
             "design": "gwas",
             "parameters": parameters | {"qc": {"drop_strongest": True}},
         }
+
+    def _source(self, trait: str) -> dict[str, Any]:
+        entry = table_s2()["traits"][trait] | {"file": str(self.found[trait])}
+        return {key: value for key, value in entry.items() if key != "source"}
 
     def _cohort(self) -> dict[str, Any] | None:
         """The user's own keys, with paths that do not depend on the folder."""
@@ -130,7 +124,9 @@ class Downloads:
                 f"Not in {self.folder}: LDSC's {' and '.join(absent)}, which the paper used. The "
                 "reference panel stands in, unless --set gives ld_scores or snps"
             )
-        return notes + [f"Left out for want of data: {', '.join(left_out)}"] * bool(left_out)
+        if left_out:
+            notes.append(f"Left out for want of data: {', '.join(left_out)}")
+        return notes
 
 
 def _stem(name: str) -> str:
