@@ -11,7 +11,9 @@ choices:
     Instruments have p < 5e-8, or 5e-5 for MR-APSS, at r² < 0.001 within 1 Mb. CAUSE takes its own
     p < 1e-3 at r² < 0.1. The methods are called as in Figs S1 to S12.
   - Fig. S13 steps r_f from 0 to 0.9 by 0.1, whatever value would explain the effect away.
-  - Fig. S31 has the nine methods whose threshold can be moved, which leaves out CAUSE.
+  - >-
+    Fig. S31's caption says only "several" summary methods. It has all but CAUSE, whose model is
+    meant for the many weak instruments of p < 1e-3.
 
 figures:
   - id: S13

@@ -7,8 +7,10 @@ import numpy as np
 
 from simkit.figures.contract import Panel
 from simkit.figures.source import Sources
+from simkit.figures.style import scientific
 from simkit.results.manifest import Manifest
 from simkit.scoring.fits import Fits
+from simkit.support.arrays import Floats
 
 
 def provenance(panels: Sequence[Panel], sources: Sources) -> str:
@@ -64,10 +66,11 @@ def samples(panels: Sequence[Panel], sources: Sources) -> str:
     # Methods that were given the same data share a sentence.
     alike: dict[tuple[str, str], dict[str, list[Fits]]] = defaultdict(dict)
     for label, each in by_method.items():
-        alike[_selection(each[0]), _people(each)][label] = each
+        alike[_selection(each), _people(each)][label] = each
     sentences = []
     for (selection, people), methods in alike.items():
-        counts = [_typical(each, "n_instruments") for each in methods.values()]
+        known = (_known(each, "n_instruments") for each in methods.values())
+        counts = np.array([np.median(values) for values in known if len(values)])
         instruments = _span(counts) and f"median {_span(counts)} instruments"
         if facts := [fact for fact in (selection, instruments, people) if fact]:
             sentences.append(f"{', '.join(methods)}: {'; '.join(facts)}.")
@@ -76,17 +79,18 @@ def samples(panels: Sequence[Panel], sources: Sources) -> str:
     return " ".join(sentences)
 
 
-def _selection(fits: Fits) -> str:
-    chosen = fits.method.instruments
-    if not chosen or fits.method.view == "Locus":
+def _selection(settings: list[Fits]) -> str:
+    method = settings[0].method
+    # A method that counts no instruments, as LCV, uses all the SNPs.
+    if method.view == "Locus" or not len(_known(settings, "n_instruments")):
         return ""
-    threshold = np.format_float_scientific(chosen["p_threshold"], 2, trim="-", exp_digits=1)
-    return f"p < {threshold}, r² < {chosen['r2']:g}"
+    chosen = method.instruments
+    return f"p < {scientific(chosen['p_threshold'])}, r² < {chosen['r2']:g}" if chosen else ""
 
 
 def _people(settings: list[Fits]) -> str:
     people, exposure, outcome = (
-        _span([_typical([fits], column) for fits in settings])
+        _span(_known(settings, column))
         for column in ("n_people", "samplesize_exposure", "samplesize_outcome")
     )
     if people:
@@ -94,14 +98,13 @@ def _people(settings: list[Fits]) -> str:
     return exposure and f"GWAS of {exposure} and {outcome} people"
 
 
-def _typical(settings: list[Fits], column: str) -> float:
+def _known(settings: list[Fits], column: str) -> Floats:
     if column not in settings[0].columns.table:
-        return np.nan
+        return np.empty(0)
     values = np.concatenate([fits[column] for fits in settings]).astype(float)
-    values = values[np.isfinite(values)]
-    return float(np.median(values)) if len(values) else np.nan
+    return values[np.isfinite(values)]
 
 
-def _span(values: list[float]) -> str:
-    known = [round(value) for value in values if np.isfinite(value)]
-    return " to ".join(dict.fromkeys([f"{min(known):,}", f"{max(known):,}"])) if known else ""
+def _span(values: Floats) -> str:
+    ends = (values.min(), values.max()) if len(values) else ()
+    return " to ".join(dict.fromkeys(f"{end:,.0f}" for end in ends))

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from pydantic import Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import Styles
+from simkit.figures.style import PAGE_WIDTH, Look, Styles
 from simkit.scoring.fits import Fits
 from simkit.support.discovery import discover
 from simkit.support.errors import unknown
@@ -28,13 +28,14 @@ class Panel(Model):
     appear in runs' own reports, it says in `for_run` which figures suit a run.
     """
 
+    # Nothing shows the fields' docstrings, and reading them would slow every report by 0.1 s.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     name: ClassVar[str]
     key: ClassVar[str] = ""
     """How to read it, for the caption."""
     legend: ClassVar[bool] = True
-    """False if the plot names its methods itself."""
-    wide: ClassVar[bool] = False
-    """Whether it needs the page's whole width even when alone."""
+    """Whether the legend lists the numbers' column `method`."""
 
     scenario: str = ""
     where: dict[str, Any] = Field(default_factory=dict)
@@ -49,7 +50,7 @@ class Panel(Model):
 
     @abstractmethod
     def numbers(self, sources: Sources) -> pd.DataFrame:
-        """What is plotted. A column `method` gives the legend its entries."""
+        """What is plotted, and saved beside the figure."""
 
     @abstractmethod
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
@@ -61,8 +62,16 @@ class Panel(Model):
         yield from ()
 
     @classmethod
-    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
-        """Finish the panels of this kind that were drawn side by side: share a scale, say."""
+    def align(cls, drawn: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
+        """Finish all of a figure's panels of this kind together: give them one scale, say."""
+
+    def entries(self, numbers: pd.DataFrame, styles: Styles) -> dict[str, Look]:
+        """What this panel adds to the figure's legend."""
+        return {label: styles[label] for label in numbers["method"].unique()} if self.legend else {}
+
+    def width(self, numbers: pd.DataFrame) -> float:
+        """In inches, if it is alone in its row."""
+        return 0.7 * PAGE_WIDTH
 
     def height(self, numbers: pd.DataFrame) -> float:
         """In inches, with title and labels."""
@@ -101,7 +110,8 @@ class Panel(Model):
             filling = {key: _plain(value) for key, value in parameters.items()}
             title = self.title.format_map(filling) if self.title else ", ".join(named)
             letter = "" if panels else self.letter
-            changes = {"where": self.where | own, "title": title, "letter": letter}
+            where = self.where | {key: [value] for key, value in own.items()}
+            changes = {"where": where, "title": title, "letter": letter}
             panels.setdefault(repr(own), self.model_copy(update=changes))
         return list(panels.values()) or [self.model_copy(update={"title": ""})]
 

@@ -5,23 +5,26 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from simkit.figures.captions import provenance, samples
 from simkit.figures.contract import Panel, Plan
 from simkit.figures.source import Sources
-from simkit.figures.style import STYLE_SHEET, Styles, short
+from simkit.figures.style import PAGE_WIDTH, STYLE_SHEET, Look, Styles, short
 from simkit.support.files import whole_file
 from simkit.support.spreadsheet import write_csv
 
-PAGE_WIDTH = 7.2
 LETTERS_PER_INCH = 16
 LINE = 0.15
 """Inches, of a line of text."""
@@ -53,19 +56,17 @@ def styles_for(plans: Iterable[Plan], sources: Sources) -> Styles:
 def draw(plan: Plan, sources: Sources, styles: Styles, folder: Path) -> Drawn:
     """Write ``ID.png``, ``ID.pdf`` and ``ID.csv`` into a folder."""
     rows = rows_of(plan, sources)
-    panels = [panel for row in rows for panel, _ in row]
+    panels = [panel for panel, _ in chain(*rows)]
     with matplotlib.style.context(["default", STYLE_SHEET]):
-        figure = compose(rows, f"{plan.title}\n{provenance(panels, sources)}", styles)
-        for suffix, metadata in {"png": {}, "pdf": {"CreationDate": None}}.items():
-            with whole_file(folder / f"{plan.id}.{suffix}") as draft:
-                figure.savefig(draft, metadata=metadata)
+        figure = compose(rows, plan.title, provenance(panels, sources), styles)
+        _save(figure, folder, plan)
     tables = [
         numbers.assign(panel=place, title=panel.title)[["panel", "title", *numbers.columns]]
-        for place, (panel, numbers) in enumerate((each for row in rows for each in row), 1)
+        for place, (panel, numbers) in enumerate(chain(*rows), 1)
     ]
     plotted = pd.concat([table for table in tables if len(table)] or tables[:1])
     write_csv(plotted, folder / f"{plan.id}.csv")
-    keys = dict.fromkeys(key for row in rows for each, table in row for key in each.reading(table))
+    keys = dict.fromkeys(key for panel, numbers in chain(*rows) for key in panel.reading(numbers))
     caption = " ".join(filter(None, [plan.caption.strip(), *keys, samples(panels, sources)]))
     return Drawn(plan.id, plan.title, caption, folder / f"{plan.id}.png", figure.get_figwidth())
 
@@ -80,52 +81,63 @@ def rows_of(plan: Plan, sources: Sources) -> list[Row]:
     return rows
 
 
-def compose(rows: list[Row], heading: str, styles: Styles) -> Figure:
-    """Lay out and draw the panels, under a heading and over one legend."""
-    wide = any(len(row) > 1 or row[0][0].wide for row in rows)
-    width = PAGE_WIDTH if wide else 0.7 * PAGE_WIDTH
-    heading = _wrapped(heading, width)
-    listed = [numbers for row in rows for panel, numbers in row if panel.legend and len(numbers)]
-    labels = list(dict.fromkeys(label for numbers in listed for label in numbers["method"]))
-    widest = max((len(short(label)) for label in labels), default=0)
-    across = max(1, int(width * LETTERS_PER_INCH / (widest + 6)))
+def compose(rows: list[Row], title: str, note: str, styles: Styles) -> Figure:
+    """Lay out and draw the panels, under a title and a note, and over one legend."""
+    width = max(PAGE_WIDTH if len(row) > 1 else row[0][0].width(row[0][1]) for row in rows)
+    entries: dict[str, Look] = {}
+    for panel, numbers in chain(*rows):
+        entries |= panel.entries(numbers, styles) if len(numbers) else {}
+    widest = max((len(short(label)) for label in entries), default=0)
+    down = math.ceil(len(entries) / max(1, int(width * LETTERS_PER_INCH / (widest + 6))))
+    title, note = _wrapped(title, width), _wrapped(note, width)
+    over_note, over_plots = LINE * np.cumsum([len(text.splitlines()) for text in (title, note)])
     heights = [max(panel.height(numbers) for panel, numbers in row) for row in rows]
-    down = math.ceil(len(labels) / across)
-    lines = heading.count("\n") + 1 + down
-    figure = Figure(figsize=(width, sum(heights) + LINE * (lines + 1)), layout="constrained")
+    height = over_plots + sum(heights) + LINE * (down + 1)
+
+    figure = Figure(figsize=(width, height), layout="constrained")
     FigureCanvasAgg(figure)
-    figure.suptitle(heading, x=0.01, ha="left")
-    grid = figure.add_gridspec(len(rows), 1, height_ratios=heights)
-    for place, row in enumerate(rows):
-        # The last row of a wrapped series keeps the width of the panels above it.
-        above = rows[place - 1] if place else row
-        series = type(above[0][0]) is type(row[-1][0]) and not row[0][0].letter
-        columns = max(len(row), len(above) * series)
-        _fill_row(figure.add_subfigure(grid[place]), row, columns, styles, width)
-    if labels:
-        handles = [Line2D([], [], **styles[label]) for label in labels]
-        texts = [short(label) for label in labels]
-        figure.legend(
-            handles, texts, loc="outside lower center", ncols=math.ceil(len(labels) / down)
-        )
+    figure.text(0.01, 1 - 0.04 / height, title, va="top")
+    figure.text(0.01, 1 - (0.04 + over_note) / height, note, va="top")
+    _fill_rows(figure, rows, heights, styles)
+    if entries:
+        handles = [Line2D([], [], **look) for look in entries.values()]
+        across = math.ceil(len(entries) / down)
+        figure.legend(handles, map(short, entries), loc="outside lower center", ncols=across)
     # The layout is worked out once, for both formats.
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
+    ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - (0.04 + over_plots) / height)).execute(figure)
     figure.set_layout_engine(None)
     return figure
 
 
-def _fill_row(part: SubFigure, row: Row, columns: int, styles: Styles, width: float) -> None:
-    cells = part.add_gridspec(1, columns)
-    plots = [part.add_subplot(cells[column]) for column in range(len(row))]
+def _save(figure: Figure, folder: Path, plan: Plan) -> None:
+    with whole_file(folder / f"{plan.id}.png") as draft:
+        figure.savefig(draft)
+    # A PDF goes into a paper, whose own caption numbers and names it.
+    title, (width, height) = figure.texts[0], figure.get_size_inches()
+    title.remove()
+    page = Bbox.from_bounds(0, 0, width, height - LINE * len(title.get_text().splitlines()))
+    with whole_file(folder / f"{plan.id}.pdf") as draft:
+        figure.savefig(draft, bbox_inches=page, metadata={"CreationDate": None})
+
+
+def _fill_rows(figure: Figure, rows: list[Row], heights: list[float], styles: Styles) -> None:
+    grid = figure.add_gridspec(len(rows), 1, height_ratios=heights)
     alike = defaultdict(list)
-    for axes, (panel, numbers) in zip(plots, row, strict=True):
-        _fill(axes, panel, numbers, styles, 0.8 * width / columns)
-        if len(numbers):
-            alike[type(panel)].append((axes, numbers))
+    for place, row in enumerate(rows):
+        # The last row of a wrapped series keeps the width of the panels above it.
+        above = rows[place - 1] if place else row
+        series = type(above[0][0]) is type(row[-1][0]) and not row[0][0].letter
+        columns = max(len(row), len(above)) if series else len(row)
+        part = figure.add_subfigure(grid[place])
+        cells = part.add_gridspec(1, columns)
+        for column, (panel, numbers) in enumerate(row):
+            axes = part.add_subplot(cells[column])
+            _fill(axes, panel, numbers, styles, 0.8 * figure.get_figwidth() / columns)
+            if len(numbers):
+                alike[type(panel)].append((axes, numbers))
+        _drop_repeated_labels(part.axes)
     for kind, drawn in alike.items():
         kind.align(drawn)
-    _drop_repeated_labels(plots)
 
 
 def _fill(axes: Axes, panel: Panel, numbers: pd.DataFrame, styles: Styles, width: float) -> None:

@@ -71,6 +71,9 @@ class RunSection:
         """The fits with no answer, those with one message together, the commonest first."""
         results = self.run.results
         failed = results[results["status"] != "ok"]
+        header = ["Method", "Status", "Fits", "First in", "Message"]
+        if failed.empty:
+            return Table(header, [])
         failed = failed.drop_duplicates(["setting", "replicate", "method"])
         groups = failed.groupby(["method", "status", "message"], dropna=False, observed=True)
         counts = groups.agg(n=("setting", "size"), s=("setting", "first"), r=("replicate", "first"))
@@ -81,7 +84,7 @@ class RunSection:
         ]
         if rest := counts["n"].iloc[MOST_FAILURES:].sum():
             rows.append(["", "", f"{rest:,}", "", "with other messages: see results.csv"])
-        return Table(["Method", "Status", "Fits", "First in", "Message"], rows)
+        return Table(header, rows)
 
     def scenario(self) -> str:
         text = io.StringIO()

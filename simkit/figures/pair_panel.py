@@ -1,6 +1,6 @@
 """What the panels on pairs of traits have in common."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,12 @@ class PairPanel(Panel):
         x, y = (named[role][0] for role in ("exposures", "outcomes"))
         return rows[(rows["exposure"] == x) & (rows["outcome"] == y)]
 
+    def titled_by_example(self, sources: Sources) -> Self:
+        title = ""
+        for x, y, truth in self.example(sources)[[*PAIR, "truth"]].head(1).to_numpy():
+            title = f"{x} → {y}" + (f" (truth {truth:.2g})" if np.isfinite(truth) else "")
+        return self.model_copy(update={"title": title})
+
 
 def rows_of(fits: Fits) -> pd.DataFrame:
     return fits.columns.table.iloc[fits.rows]
@@ -49,16 +55,7 @@ def threshold(fits: Fits) -> float:
     return (fits.method.instruments or {}).get("p_threshold", np.nan)
 
 
-def scientific(p: float) -> str:
-    """A threshold as scenarios write it: 5e-8."""
-    return np.format_float_scientific(p, 2, trim="-", exp_digits=1)
-
-
 def of_first_setting(source: Source) -> str:
     """For the caption of a run that has others."""
     first, *others = source.settings({})
     return f"Of the setting '{first}' alone." if others else ""
-
-
-def pair_title(exposure: str, outcome: str, truth: float) -> str:
-    return f"{exposure} → {outcome}" + (f" (truth {truth:.2g})" if np.isfinite(truth) else "")

@@ -7,33 +7,47 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from simkit.figures.pair_panel import PairPanel
-from simkit.figures.style import Styles, short
+from simkit.figures.style import PAGE_WIDTH, Look, Styles, short
+from simkit.support.arrays import Integers
 
 ROW = 0.135
 """Inches."""
-POINTS_ACROSS = 800
-"""A table's width in letters, times the font size at which it just fits the page."""
+LETTER = 0.058
+"""The mean width in inches of a letter of the tables' 7 points."""
 MOST_ROWS = 200
 
 
 class TablePanel(PairPanel):
     legend = False
-    wide = True
 
     @abstractmethod
     def cells(self, numbers: pd.DataFrame) -> pd.DataFrame:
         """The table as text. A heading may have two lines."""
 
+    def width(self, numbers: pd.DataFrame) -> float:
+        """A table of many columns takes a page on its side, and keeps a size that can be read."""
+        return (
+            max(PAGE_WIDTH, LETTER * self._laid_out(numbers)[1][-1]) if len(numbers) else PAGE_WIDTH
+        )
+
     def height(self, numbers: pd.DataFrame) -> float:
         return 0.3 + ROW * (3 + min(len(numbers), MOST_ROWS))
 
-    def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
+    def _laid_out(self, numbers: pd.DataFrame) -> tuple[pd.DataFrame, Integers]:
+        """The cells that are shown, and the edges of their columns, in letters."""
         cells = self.cells(numbers.head(MOST_ROWS)).map(lambda text: short(text, 30))
+        # Headings are bold, and so wider.
+        widths = [
+            2 + max(*map(len, cells[name]), *(len(line) * 7 // 6 for line in name.splitlines()))
+            for name in cells
+        ]
+        return cells, np.cumsum([0, *widths])
+
+    def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
+        cells, lefts = self._laid_out(numbers)
         if len(numbers) > MOST_ROWS:
             axes.set_title(f"The first {MOST_ROWS} of {len(numbers):,} rows; the CSV has all")
-        widths = [2 + max(map(len, [*name.splitlines(), *cells[name]])) for name in cells]
-        lefts = np.cumsum([0, *widths])
-        look = {"size": min(7, POINTS_ACROSS / lefts[-1]), "va": "center", "in_layout": False}
+        look: Look = {"size": 7, "va": "center", "in_layout": False}
         for left, (name, texts) in zip(lefts, cells.items(), strict=False):
             axes.text(left, -1.5, str(name), weight="bold", **look)
             for row, text in enumerate(texts):

@@ -24,7 +24,7 @@ def hits(locus: Integers, score: Floats, truth: Floats, estimate: Floats) -> Hit
     """A locus's genes enter by falling score: ties together, and those without one last."""
     score = np.where(np.isnan(score), -np.inf, score)
     order = np.lexsort((-score, locus))
-    locus, score, truth, estimate = (a[order] for a in (locus, score, truth, estimate))
+    locus, score, truth, estimate = locus[order], score[order], truth[order], estimate[order]
     at = np.flatnonzero(np.sign(estimate) * np.sign(truth) > 0)
     ends_of_ties = 1 + np.flatnonzero(np.r_[(score[1:] != score[:-1]) | (np.diff(locus) > 0), True])
     start = np.searchsorted(locus, locus[at])

@@ -1,7 +1,7 @@
 """`simkit figures`: the papers' figures, and the verdicts on their claims."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,13 +18,16 @@ from simkit.scenario.model import MethodEntry
 from simkit.scenario.overrides import Overrides
 from simkit.support.discovery import bundled
 from simkit.support.errors import InputError
+from simkit.support.models import checked_call
 from simkit.support.yaml_files import read_yaml
 from simkit.tasks import run
+from simkit.tasks.arguments import Entries, Files, Panel, Part, Values
 from simkit.tasks.downloads import Downloads
 
 DEFAULT_OUT = Path("runs", "figures")
 
 
+@checked_call
 def reproduce(
     *figures: str,
     data: str | Path | None = None,
@@ -32,13 +35,13 @@ def reproduce(
     jobs: int | None = None,
     replicates: int | None = None,
     null_replicates: int | None = None,
-    methods: Sequence[Any] | None = None,
-    set: Mapping[str, Any] | None = None,
-    genotypes: str | Path | Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
+    methods: Entries | None = None,
+    set: Values | None = None,
+    genotypes: Panel | None = None,
+    plugins: Files | None = None,
     publish: str | Path | None = None,
     runner: str | Path = "local",
-    shard: str | None = None,
+    shard: Part | None = None,
     dry_run: bool = False,
     progress: bool = True,
 ) -> Any:
@@ -66,9 +69,7 @@ def reproduce(
     Reproduction
         With the DataFrame `claims`, and the `runs`. A dry run or a shard returns its `Plan`.
     """
-    methods = methods.split(",") if isinstance(methods, str) else methods
-    plugins = [plugins] if isinstance(plugins, str | Path) else plugins
-    overrides = Overrides(replicates, methods, set or {}, genotypes, plugins)
+    overrides = Overrides(replicates, methods, set or {}, genotypes, plugins or ())
     job = prepare(figures, overrides, null_replicates, out, publish, data)
     execution = run.Execution(jobs, runner, shard, dry_run, progress)
     planned, store = run.compute(job.studies, job.out, execution)

@@ -5,10 +5,11 @@ from tests.figures.test_report import figures
 from tests.scoring.tables import run_of, wald_rows
 
 
-def sweep(folder, key, steps):
-    parameters = {f"{b} {x}": {"beta": b, key: x} for b in (0, 0.1) for x in steps}
+def sweep(folder, key, steps, null=True):
+    betas = (0, 0.1) if null else (0.1, 0.2)
+    parameters = {f"{b} {x}": {"beta": b, key: x} for b in betas for x in steps}
     rows = [
-        wald_rows(name, "ivw", values["beta"], [0.1, 0.2, 0.3], 0.1, **values)
+        wald_rows(name, "ivw", values["beta"], [0.1, 0.2, 0.3], 0.1, beta=values["beta"])
         for name, values in parameters.items()
     ]
     return dict(figures(run_of(pd.concat(rows, ignore_index=True), folder, parameters)))
@@ -26,6 +27,11 @@ def test_a_geometric_sweep_gets_a_log_axis(tmp_path, steps, scale, ticks):
     axes = sweep(tmp_path, "n_exposure", steps)["power"].axes[0]
     assert axes.get_xscale() == scale
     assert [text.get_text() for text in axes.get_xticklabels()] == ticks
+
+
+def test_a_parameter_whose_values_are_lists_gets_a_panel_for_each(tmp_path):
+    lines = [axes.lines for axes in sweep(tmp_path, "sizes", [[1, 2], [3, 4]], False)["power"].axes]
+    assert [list(line.get_xdata()) for [line] in lines] == [[0.1, 0.2]] * 2
 
 
 def test_type_1_error_and_bias_are_drawn_along_overlap(tmp_path):

@@ -5,8 +5,14 @@ import matplotlib.style
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.image import imread
 
-from simkit.figures.drawing import compose, rows_of, styles_for
+from simkit.figures.captions import samples
+from simkit.figures.drawing import LINE, compose, rows_of, styles_for
+from simkit.figures.kinds.discoveries_table import OF_PAIR, DiscoveriesTable
+from simkit.figures.kinds.forest import Forest
+from simkit.figures.kinds.qq import QQ
 from simkit.figures.report import plans_for, write_report
 from simkit.figures.source import Source
 from simkit.figures.style import FIXED, STYLE_SHEET, Styles
@@ -34,7 +40,7 @@ def figures(run):
     plans = plans_for(sources[""])
     for plan in plans:
         with matplotlib.style.context(["default", STYLE_SHEET]):
-            figure = compose(rows_of(plan, sources), plan.title, styles_for(plans, sources))
+            figure = compose(rows_of(plan, sources), plan.title, "", styles_for(plans, sources))
             yield plan.id, figure
 
 
@@ -57,6 +63,53 @@ def test_pvalues_of_zero_stay_on_the_plot(run):
     heights = axes.lines[len(AWKWARD)].get_ydata()
     assert len(heights) == 50
     assert heights.min() == heights.max() == 300 < axes.get_ylim()[1]
+
+
+def test_qq_panels_in_different_rows_have_one_scale_that_ends_at_a_tick(tmp_path):
+    rows = [
+        wald_rows(f"s{i}", "m", 0.0, np.zeros(50), 1.0).assign(pvalue=1e-70 if i == 3 else 0.5)
+        for i in range(4)
+    ]
+    plots = dict(figures(run_of(pd.concat(rows, ignore_index=True), tmp_path)))["qq"].axes
+    assert len({axes.get_ylim() for axes in plots}) == 1
+    assert [axes.get_yticks()[-1] for axes in plots] == [100] * 4
+
+
+def test_a_pdf_is_its_png_less_the_title(run):
+    pdf = (run.folder / "figures/qq.pdf").read_bytes()
+    points = np.array(re.search(rb"/MediaBox \[ 0 0 (\S+) (\S+) \]", pdf).groups(), float)
+    down, across, _ = imread(run.folder / "figures/qq.png").shape
+    assert points / 72 == pytest.approx([across / 200, down / 200 - LINE], abs=0.01)
+
+
+def test_a_caption_gives_the_sample_sizes_that_occur_and_no_threshold_that_went_unused(tmp_path):
+    sizes = {"samplesize_exposure": [16_000, 24_000], "samplesize_outcome": 40_000}
+    rows = wald_rows("s", "lcv", 0.0, [0.1, 0.2], 1.0, n_instruments=np.nan, **sizes)
+    caption = samples([QQ()], {"": Source(run_of(rows, tmp_path))})
+    assert caption == "lcv: GWAS of 16,000 to 24,000 and 40,000 people."
+
+
+def test_a_forest_writes_an_estimate_that_is_off_the_plot():
+    estimate = np.array([0.1, 0.12, 0.08, 0.11, -15, np.nan])
+    numbers = wald_rows("s", list("abcdef"), 0.0, estimate, 0.01)
+    axes = Figure().add_subplot()
+    Forest().draw(axes, numbers, Styles([]))
+    assert [text.get_text() for text in axes.texts] == ["(-15)", "no answer"]
+
+
+def test_a_wide_table_keeps_its_type_size_and_its_cells_apart():
+    row = {"exposure": "Daytime sleepiness", "outcome": "Height (GIANT)"}
+    row |= dict.fromkeys(OF_PAIR, -0.001)
+    for method in "mr-apss-v1", "ivw", "raps", "weighted-mode", "egger", "cause":
+        fit = {"estimate": -0.25, "pvalue": 3e-200, "discovered": True}
+        row |= {f"{method}: {name}": value for name, value in fit.items()}
+    with matplotlib.style.context(["default", STYLE_SHEET]):
+        table = DiscoveriesTable(by=[], counted=[]), pd.DataFrame([row])
+        texts = compose([[table]], "", "", Styles([])).axes[0].texts
+    assert {text.get_size() for text in texts} == {7}
+    assert "-0.00" not in {text.get_text() for text in texts}
+    boxes = [text.get_window_extent() for text in texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
 
 
 def test_power_curves_plot_the_summary_and_mark_inflated_methods(run):

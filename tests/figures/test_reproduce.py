@@ -112,6 +112,11 @@ def test_methods_and_parameters_go_to_the_scenarios_that_can_take_them(tmp_path)
         simkit.reproduce("S2", methods=["iwv"], **options)
 
 
+def test_an_argument_of_the_wrong_kind_is_named():
+    with pytest.raises(simkit.InputError, match="null_replicates"):
+        simkit.reproduce("S2", null_replicates="many")
+
+
 def test_publishing_spares_a_readme_that_is_not_ours(tmp_path):
     (tmp_path / "README.md").write_text("# My thesis")
     with pytest.raises(simkit.InputError, match=r"README\.md was not written by simkit"):

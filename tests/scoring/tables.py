@@ -69,7 +69,7 @@ def manifest_of(results, parameters=None, nulls=None, **declared):
         name="made-up",
         design="mr-apss",
         replicates=results["replicate"].nunique(),
-        varied=[name for name in table if table[name].nunique() > 1],
+        varied=[name for name in table if table[name].map(repr).nunique() > 1],
         settings=[
             SettingRecord(name=name, parameters=values, null=(nulls or {}).get(name))
             for name, values in parameters.items()

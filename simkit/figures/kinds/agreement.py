@@ -6,19 +6,21 @@ from typing import Self
 import pandas as pd
 from matplotlib.axes import Axes
 
-from simkit.figures.pair_panel import PairPanel, scientific, threshold
+from simkit.figures.pair_panel import PairPanel, threshold
 from simkit.figures.source import Sources
-from simkit.figures.style import GUIDE, RED, SKY, Styles, short
+from simkit.figures.style import GUIDE, RED, SKY, Look, Styles, scientific, short
 
 COLUMNS = ["exposure", "estimate", "ci_lower", "ci_upper"]
-KINDS = {False: ("other traits", SKY), True: ("negative controls", RED)}
+LOOKS: dict[str, Look] = {
+    "other traits": {"color": SKY, "marker": "o", "linestyle": ""},
+    "negative controls": {"color": RED, "marker": "s", "linestyle": ""},
+}
 
 
 class Agreement(PairPanel):
     """For each method, a point for each outcome of the scenario's first two exposures."""
 
     name = "agreement"
-    legend = False
     key = "Bars are 95% intervals, and the dashed line is equality."
 
     only: str | None = None
@@ -29,9 +31,8 @@ class Agreement(PairPanel):
             fits.method.label: f"{fits.method.name}, p < {scientific(threshold(fits))}"
             for fits in self.fits(sources)
         }
-        return [self.model_copy(update={"only": k, "title": t}) for k, t in titles.items()] or [
-            self
-        ]
+        panels = [self.model_copy(update={"only": k, "title": t}) for k, t in titles.items()]
+        return panels or [self]
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         rows = self.rows(sources, "negative_control").dropna(subset="estimate")
@@ -46,22 +47,24 @@ class Agreement(PairPanel):
     def height(self, numbers: pd.DataFrame) -> float:
         return 3.0
 
+    def entries(self, numbers: pd.DataFrame, styles: Styles) -> dict[str, Look]:
+        return LOOKS
+
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         axes.axline((0, 0), slope=1, **GUIDE)
         for control, rows in numbers.groupby("negative_control"):
-            label, colour = KINDS[bool(control)]
+            look = LOOKS["negative controls" if control else "other traits"]
             x, y = rows["estimate_x"], rows["estimate_y"]
-            axes.hlines(y, rows["ci_lower_x"], rows["ci_upper_x"], colour, linewidth=0.5)
-            axes.vlines(x, rows["ci_lower_y"], rows["ci_upper_y"], colour, linewidth=0.5)
-            axes.plot(x, y, "os"[bool(control)], color=colour, markersize=2.5, label=label)
+            axes.hlines(y, rows["ci_lower_x"], rows["ci_upper_x"], look["color"], linewidth=0.5)
+            axes.vlines(x, rows["ci_lower_y"], rows["ci_upper_y"], look["color"], linewidth=0.5)
+            axes.plot(x, y, markersize=2.5, **look)
         x, y = (short(numbers[f"exposure_{axis}"].iloc[0], 30) for axis in "xy")
         axes.set(xlabel=f"Estimate from {x}", ylabel=f"Estimate from {y}")
 
     @classmethod
-    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
-        estimates = pd.concat([numbers[["estimate_x", "estimate_y"]] for _, numbers in row]).stack()
+    def align(cls, drawn: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
+        estimates = pd.concat(numbers for _, numbers in drawn)[["estimate_x", "estimate_y"]].stack()
         low, high = min(estimates.min(), 0), max(estimates.max(), 0)
         margin = 0.25 * (high - low) or 0.1
-        for axes, _ in row:
+        for axes, _ in drawn:
             axes.set(xlim=(low - margin, high + margin), ylim=(low - margin, high + margin))
-        row[0][0].legend(loc="upper left")

@@ -1,6 +1,6 @@
 """The spread of any columns of the results, in groups."""
 
-from itertools import chain
+from itertools import chain, cycle
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from simkit.figures.contract import Panel
 from simkit.figures.source import Sources
-from simkit.figures.style import FIXED, Styles
+from simkit.figures.style import BLUE, FIXED, ORANGE, Styles
 from simkit.scoring.fits import Fits
 from simkit.support.models import Model
 
@@ -55,13 +55,10 @@ class Boxes(Panel):
         return 2.9
 
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
-        import seaborn  # It takes half a second, which runs without boxes need not wait.
-
         series = numbers.groupby("series", sort=False)
         width = 0.8 / len(series)
-        colours = seaborn.color_palette("colorblind", len(series))
-        for place, ((name, rows), spare) in enumerate(zip(series, colours, strict=True)):
-            colour = FIXED.get(self.series[name].like or "", (spare,))[0]
+        for place, ((name, rows), spare) in enumerate(zip(series, cycle([BLUE, ORANGE]))):
+            colour = FIXED[like][0] if (like := self.series[name].like) else spare
             boxes = rows.groupby("group")["value"].agg(list)
             drawn = axes.boxplot(
                 boxes.tolist(),

@@ -1,18 +1,17 @@
 """Which traits a method finds to act on which."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
 
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.pair_panel import PAIR, PairPanel, of_first_setting, rows_of
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import BLUE, RED, Styles, short
+from simkit.figures.style import BLUE, PAGE_WIDTH, RED, Look, Styles, short
 from simkit.scoring import discoveries
 from simkit.scoring.fits import Fits
 
@@ -24,14 +23,13 @@ MARKS = {
 }
 ALIKE, TRUE = "0.8", "#FBE9A7"
 MOST_LABELS = 60
+SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
 class CausalMap(PairPanel):
     """A cell for each pair of traits, and a panel for each method."""
 
     name = "causal-map"
-    legend = False
-    wide = True
 
     only: str | None = None
     """The one label to show."""
@@ -81,6 +79,9 @@ class CausalMap(PairPanel):
             )
         return pd.DataFrame()
 
+    def width(self, numbers: pd.DataFrame) -> float:
+        return PAGE_WIDTH
+
     def height(self, numbers: pd.DataFrame) -> float:
         return min(self.inches, 1.9 + 0.22 * numbers["outcome"].nunique()) if len(numbers) else 2.3
 
@@ -96,12 +97,7 @@ class CausalMap(PairPanel):
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         (x, exposures), (y, outcomes) = (pd.factorize(numbers[role], sort=True) for role in PAIR)
         points = min(14, 50 * self.inches / max(len(exposures), len(outcomes)))
-        corners = np.column_stack([x, y])[:, None] + [
-            [-0.5, -0.5],
-            [0.5, -0.5],
-            [0.5, 0.5],
-            [-0.5, 0.5],
-        ]
+        corners = np.column_stack([x, y])[:, None] + SQUARE
         shades = np.select([numbers["alike"], numbers["truth"].abs() > 0], [ALIKE, TRUE], "white")
         axes.add_collection(
             PolyCollection(list(corners), facecolors=shades, edgecolors="0.88", linewidths=0.3)
@@ -120,14 +116,10 @@ class CausalMap(PairPanel):
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
 
-    @classmethod
-    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
-        shown = pd.concat([numbers for _, numbers in row])
-        keys: dict[str, Any] = {m: look for m, look in MARKS.items() if (shown["mark"] == m).any()}
-        if shown["alike"].any():
+    def entries(self, numbers: pd.DataFrame, styles: Styles) -> dict[str, Look]:
+        keys = {mark: look for mark, look in MARKS.items() if (numbers["mark"] == mark).any()}
+        if numbers["alike"].any():
             keys[f"|genetic correlation| ≥ {discoveries.MAX_GENETIC_CORRELATION}"] = "s", ALIKE
-        if (shown["truth"].abs() > 0).any():
+        if (numbers["truth"].abs() > 0).any():
             keys["a true effect"] = "s", TRUE
-        handles = [Line2D([], [], marker=m, color=c, ls="", ms=5) for m, c in keys.values()]
-        if keys:
-            row[0][0].figure.legend(handles, keys, loc="outside lower center", ncols=len(keys))
+        return {key: {"marker": m, "color": c, "ls": "", "ms": 5} for key, (m, c) in keys.items()}

@@ -52,16 +52,16 @@ class DiscoveriesTable(TablePanel):
 
         cells = {"Exposure": numbers["exposure"], "Outcome": numbers["outcome"]}
         if numbers["truth"].notna().any():
-            cells["Truth"] = column("{:.2f}", "truth")
-        cells["r_g"] = column("{:.2f} ({:.2f})", "ldsc_r_g", "ldsc_r_g_se")
-        cells["c₁₂"] = column("{:.2f} ({:.2f})", "ldsc_c12", "ldsc_c12_se")
-        cells |= {"c₁": column("{:.2f}", "ldsc_c1"), "c₂": column("{:.2f}", "ldsc_c2")}
+            cells["Truth"] = column("{:z.2f}", "truth")
+        cells["r_g"] = column("{:z.2f} ({:.2f})", "ldsc_r_g", "ldsc_r_g_se")
+        cells["c₁₂"] = column("{:z.2f} ({:.2f})", "ldsc_c12", "ldsc_c12_se")
+        cells |= {"c₁": column("{:z.2f}", "ldsc_c1"), "c₂": column("{:z.2f}", "ldsc_c2")}
         labels = [name.removesuffix(": pvalue") for name in numbers if name.endswith(": pvalue")]
         for label in (label for label in self.counted if label in labels):
             counts = f"{label}: n_instruments", f"{label}: n_valid"
             cells[f"IVs of\n{self.shown(label)}"] = column("{:.0f} ({:.0f})", *counts)
         for label in labels:
-            texts = column("{:.2f} ({:.1g})", f"{label}: estimate", f"{label}: pvalue")
+            texts = column("{:z.2f} ({:.1g})", f"{label}: estimate", f"{label}: pvalue")
             stars = numbers[f"{label}: discovered"].map({True: "*", False: ""})
             cells[short(self.shown(label), 20)] = texts + stars
         return pd.DataFrame(cells)

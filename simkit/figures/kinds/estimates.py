@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from simkit.figures.contract import Panel, Plan, for_each_setting
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import GUIDE, Styles, list_down
+from simkit.figures.style import GUIDE, Styles, list_down, spans
 
 QUANTILES = {"q05": 0.05, "q25": 0.25, "median": 0.5, "q75": 0.75, "q95": 0.95}
 
@@ -46,19 +46,15 @@ class Estimates(Panel):
         return 0.9 + 0.14 * len(numbers)
 
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
-        left, right = _limits(numbers)
+        axes.set(xlabel=numbers["of"].iloc[0], xlim=_limits(numbers))
         places = np.arange(len(numbers))
         colours = [styles[label]["color"] for label in numbers["method"]]
         axes.axvline(numbers["truth"].iloc[0], **GUIDE)
-        axes.hlines(places, numbers["q05"], numbers["q95"], colours, linewidth=0.8)
+        spans(axes, numbers["q05"], numbers["q95"], colours)
         axes.hlines(places, numbers["q25"], numbers["q75"], colours, linewidth=6, alpha=0.4)
         for place, box in enumerate(numbers.itertuples()):
             axes.plot(box.median, place, **styles[box.method])
-            for edge, off, head in (left, box.q05 < left, "<"), (right, box.q95 > right, ">"):
-                if off:
-                    axes.plot(edge, place, marker=head, color=colours[place], clip_on=False)
         list_down(axes, numbers["method"])
-        axes.set(xlabel=numbers["of"].iloc[0], xlim=(left, right))
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 

@@ -4,8 +4,8 @@ from typing import Self
 
 import pandas as pd
 
-from simkit.figures.pair_panel import pair_title, scientific
 from simkit.figures.source import Sources
+from simkit.figures.style import scientific
 from simkit.figures.table_panel import TablePanel, cell
 
 
@@ -15,8 +15,7 @@ class FitsTable(TablePanel):
     name = "fits-table"
 
     def expanded(self, sources: Sources) -> list[Self]:
-        rows = self.example(sources)[["exposure", "outcome", "truth"]]
-        return [self.model_copy(update={"title": pair_title(*rows.iloc[0]) if len(rows) else ""})]
+        return [self.titled_by_example(sources)]
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         return self.example(sources, "method_name", "n_valid")
@@ -27,7 +26,7 @@ class FitsTable(TablePanel):
                 "Method": fit.method_name,
                 "Threshold": scientific(fit.p_threshold),
                 "Instruments\n(valid)": cell("{:,.0f} ({:,.0f})", fit.n_instruments, fit.n_valid),
-                "Estimate": cell("{:.4f}", fit.estimate),
+                "Estimate": cell("{:z.4f}", fit.estimate),
                 "SE": cell("{:.4f}", fit.se),
                 "p": cell("{:.3g}", fit.pvalue),
             }

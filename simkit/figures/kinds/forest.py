@@ -11,8 +11,11 @@ from matplotlib.ticker import MaxNLocator
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.pair_panel import PAIR, PairPanel, of_first_setting
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import GUIDE, Styles, list_down, short
+from simkit.figures.style import GUIDE, Look, Styles, list_down, short, spans
 from simkit.scoring.fits import Fits
+
+NOTE: Look = {"va": "center", "color": "0.3", "size": 6}
+BLANK = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
 
 
 class Forest(PairPanel):
@@ -21,8 +24,8 @@ class Forest(PairPanel):
     name = "forest"
     legend = False
     key = (
-        "Lines are 95% intervals, with an arrowhead if they run off the plot. The dashed line is "
-        "the truth, where that is known."
+        "Lines are 95% intervals, with an arrowhead if they run off the plot; an estimate that is "
+        "off it is written in brackets. The dashed line is the truth, where that is known."
     )
 
     control: int | None = None
@@ -55,9 +58,8 @@ class Forest(PairPanel):
             for outcome in controls[self.control - 1 : self.control]:
                 pairs = [(exposure, outcome) for exposure in sorted(set(rows["exposure"]))]
         titles = {(x, y): f"{short(x, 24)}\n→ {short(y, 22)}" for x, y in pairs}
-        return [self.model_copy(update={"pair": p, "title": t}) for p, t in titles.items()] or [
-            self
-        ]
+        panels = [self.model_copy(update={"pair": p, "title": t}) for p, t in titles.items()]
+        return panels or [self]
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         rows = self.rows(sources)
@@ -69,26 +71,22 @@ class Forest(PairPanel):
 
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         left, right = _limits(numbers)
+        axes.set(xlabel="Estimate", xlim=(left, right))
         axes.axvline(0, color="0.7", linewidth=0.6, zorder=1)
         if np.isfinite(truth := numbers["truth"].iloc[0]):
             axes.axvline(truth, **GUIDE)
+        colours = [styles[label]["color"] for label in numbers["method"]]
+        spans(axes, numbers["ci_lower"], numbers["ci_upper"], colours)
         for place, fit in enumerate(numbers.itertuples()):
-            look = styles[fit.method]
-            if np.isnan(fit.estimate):
-                middle = (left + right) / 2
-                axes.text(middle, place, "no answer", ha="center", va="center", color="0.4", size=6)
-                continue
-            ends = np.clip([fit.ci_lower, fit.ci_upper], left, right)
-            axes.plot(ends, [place, place], color=look["color"], linewidth=0.9)
-            axes.plot(fit.estimate, place, **look)
-            for edge, off, head in (
-                (left, fit.ci_lower < left, "<"),
-                (right, fit.ci_upper > right, ">"),
-            ):
-                if off:
-                    axes.plot(edge, place, head, color=look["color"], ms=2.5, clip_on=False)
+            if left <= fit.estimate <= right:
+                axes.plot(fit.estimate, place, **styles[fit.method])
+            elif np.isnan(fit.estimate):
+                axes.text((left + right) / 2, place, "no answer", ha="center", **NOTE)
+            else:
+                edge, side = (left, "left") if fit.estimate < left else (right, "right")
+                inside = edge + 0.08 * (left + right - 2 * edge)
+                axes.text(inside, place, f"({fit.estimate:.3g})", ha=side, bbox=BLANK, **NOTE)
         list_down(axes, numbers["method"])
-        axes.set(xlabel="Estimate", xlim=(left, right))
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
 
 

@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.metric_panel import NAMES, SHARES, MetricPanel
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import Styles, short
+from simkit.figures.style import PAGE_WIDTH, Styles, short
 from simkit.scoring.evidence import calibration
 from simkit.scoring.fits import Fits
 
@@ -27,7 +27,6 @@ class HeatMap(MetricPanel):
 
     name = "map"
     legend = False
-    wide = True
     key = "Grey cells have no value. The tables give the Monte Carlo SEs."
 
     @classmethod
@@ -62,6 +61,9 @@ class HeatMap(MetricPanel):
         hatched = self.metric == "power" and numbers["inflated"].any()
         return [self.key, HATCHED] if hatched else [self.key]
 
+    def width(self, numbers: pd.DataFrame) -> float:
+        return PAGE_WIDTH
+
     def height(self, numbers: pd.DataFrame) -> float:
         grid = _grid(numbers, "value")
         longest = max(map(len, _labels(grid.columns)[0]), default=0)
@@ -84,7 +86,7 @@ class HeatMap(MetricPanel):
             cmap="rocket_r" if shares else "vlag",
             norm=PowerNorm(power, 0, 1) if shares else Normalize(-reach, reach),
             annot=numbered,
-            fmt=".2f",
+            fmt="z.2f",
             annot_kws=NUMBER,
             xticklabels=False,
             yticklabels=False,

@@ -57,11 +57,11 @@ class QQ(Panel):
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 5, 10]))
 
     @classmethod
-    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
-        n = max(numbers["n"].max() for _, numbers in row)
+    def align(cls, drawn: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
+        n = max(numbers["n"].max() for _, numbers in drawn)
         band = -np.log10(betaincinv(1, n, 0.025))
-        top = max(band, *(numbers["observed"].max() for _, numbers in row))
-        for axes, _ in row:
+        top = max(band, *(numbers["observed"].max() for _, numbers in drawn))
+        for axes, _ in drawn:
             _scale(axes, int(np.ceil(band)), top)
 
 
@@ -84,11 +84,13 @@ def _scale(axes: Axes, knee: int, top: float) -> None:
         axes.set_ylim(0, 1.05 * top)
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
         return
+    steps = (10, 30, 100, 300) if top > 10 * knee else (5, 10, 20, 50, 100)
+    # The axis ends at a tick, without which the highest points could not be read.
+    top = next((step for step in steps if step >= top), top)
     decades = np.log10(top / knee)
     axes.set_yscale("symlog", linthresh=knee, linscale=decades)
     axes.set_ylim(0, top * 10 ** (0.06 * decades + 0.02))
     axes.axhline(knee, color="0.6", linewidth=0.5, linestyle=":", zorder=0)
-    steps = (10, 30, 100, 300) if decades > 1 else (5, 10, 20, 50)
-    ticks = [*range(0, knee + 1, 1 + knee // 6), *(s for s in steps if 1.5 * knee < s <= 1.1 * top)]
+    ticks = [*range(0, knee + 1, 1 + knee // 6), *(s for s in steps if 1.5 * knee < s <= top)]
     axes.set_yticks(ticks, [str(tick) for tick in ticks])
     axes.minorticks_off()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from simkit.figures.pair_panel import PairPanel, pair_title
+from simkit.figures.pair_panel import PairPanel
 from simkit.figures.source import Sources
 from simkit.figures.style import GUIDE, RED, Styles
 from simkit.scoring.fits import Fits
@@ -23,8 +23,7 @@ class Sensitivity(PairPanel):
         return [fits for fits in super().fits(sources) if fits.method.name.startswith("mr-apss")]
 
     def expanded(self, sources: Sources) -> list[Self]:
-        rows = self.example(sources)[["exposure", "outcome", "truth"]]
-        return [self.model_copy(update={"title": pair_title(*rows.iloc[0]) if len(rows) else ""})]
+        return [self.titled_by_example(sources)]
 
     def numbers(self, sources: Sources) -> pd.DataFrame:
         assumed = {

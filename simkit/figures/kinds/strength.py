@@ -1,23 +1,21 @@
 """How an exposure's instruments change with the threshold."""
 
-from collections.abc import Sequence
-from itertools import cycle
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from simkit.figures.pair_panel import PAIR, PairPanel, scientific
+from simkit.figures.pair_panel import PAIR, PairPanel
 from simkit.figures.source import Sources
-from simkit.figures.style import BLUE, COLOURS, ORANGE, Styles, short
+from simkit.figures.style import BLUE, ORANGE, Look, Styles, scientific
 from simkit.scoring.fits import Fits
+
+LOOKS: list[Look] = [{"color": BLUE, "marker": "o"}, {"color": ORANGE, "marker": "s"}]
 
 
 class Strength(PairPanel):
-    """A column of MR-APSS's results at each threshold, with a line for each exposure."""
+    """A column of MR-APSS's results at each threshold, with a line for each of two exposures."""
 
     name = "strength"
-    legend = False
     key = "Points are medians over the outcomes, and bars hold the middle 90% of them."
 
     column: str
@@ -32,21 +30,17 @@ class Strength(PairPanel):
         rows = rows[~rows["outcome"].isin(rows["exposure"])].dropna(subset=self.column)
         return rows[[*PAIR, "p_threshold"]].assign(column=self.column, value=rows[self.column])
 
+    def entries(self, numbers: pd.DataFrame, styles: Styles) -> dict[str, Look]:
+        return dict(zip(sorted(set(numbers["exposure"])), LOOKS, strict=False))
+
     def draw(self, axes: Axes, numbers: pd.DataFrame, styles: Styles) -> None:
         thresholds = np.unique(numbers["p_threshold"])
-        looks = zip(cycle([BLUE, ORANGE, *COLOURS]), cycle("os^v"))
-        for (exposure, rows), (colour, marker) in zip(
-            numbers.groupby("exposure"), looks, strict=False
-        ):
+        for exposure, look in self.entries(numbers, styles).items():
+            rows = numbers[numbers["exposure"] == exposure]
             spread = rows.groupby("p_threshold")["value"].quantile([0.05, 0.5, 0.95]).unstack()
             x = np.searchsorted(thresholds, spread.index)
-            axes.vlines(x, spread[0.05], spread[0.95], colour)
-            axes.plot(x, spread[0.5], color=colour, marker=marker, gid=short(exposure))
+            axes.vlines(x, spread[0.05], spread[0.95], look["color"])
+            axes.plot(x, spread[0.5], **look)
         axes.set_xticks(range(len(thresholds)), [scientific(p) for p in thresholds])
         axes.set(xlabel="Threshold of the instruments' p-values", ylabel=self.y, ylim=(0, None))
         axes.grid(axis="y")
-
-    @classmethod
-    def align(cls, row: Sequence[tuple[Axes, pd.DataFrame]]) -> None:
-        lines = row[0][0].lines
-        row[0][0].legend(lines, [str(line.get_gid()) for line in lines])
