@@ -1,6 +1,7 @@
-"""`python -m docs.generate` writes the scenario reference and its JSON Schema from the models."""
+"""`python -m docs.generate [DIR]` writes the scenario reference and its JSON Schema."""
 
 import json
+import sys
 from pathlib import Path
 
 from pydantic.json_schema import models_json_schema
@@ -103,8 +104,7 @@ def reference():
     return HEAD + "".join(text)
 
 
-def pages():
-    folder = Path(__file__).parent
+def pages(folder):
     return {
         folder / "scenario-reference.md": reference(),
         folder / "scenario.schema.json": json.dumps(schema(), indent=1, ensure_ascii=False) + "\n",
@@ -112,5 +112,6 @@ def pages():
 
 
 if __name__ == "__main__":
-    for path, text in pages().items():
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
+    for path, text in pages(folder).items():
         path.write_text(text, encoding="utf-8")

@@ -20,9 +20,11 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("reports/**/README.md")]
 
 
-def test_the_generated_pages_are_current():
-    for path, text in generate.pages().items():
-        assert path.read_text("utf-8") == text, "run: python -m docs.generate"
+def test_the_generated_pages_are_current(tmp_path):
+    subprocess.run([sys.executable, "-m", "docs.generate", tmp_path], cwd=ROOT, check=True)
+    for name in "scenario-reference.md", "scenario.schema.json":
+        written, held = ((folder / name).read_text("utf-8") for folder in (tmp_path, ROOT / "docs"))
+        assert held == written, "run: python -m docs.generate"
 
 
 @pytest.mark.parametrize("name", bundled("scenarios"))

@@ -14,6 +14,8 @@ from simkit.support.arrays import Floats
 from simkit.support.errors import InputError
 from simkit.support.models import Share
 
+MIN_SHARE = 0.001
+
 
 @dataclass(frozen=True, eq=False)
 class Effects:
@@ -65,8 +67,9 @@ class MRDesign(Studies, Environment):
     """Those effects' mean for the exposure-raising allele, in typical effects on the exposure."""
     pleiotropy_sd: float = Field(0.5, ge=0, le=100)
     """Their SD, in the same unit."""
-    genome_share: float = Field(1, ge=0.001, le=1)
-    """The share of the genome that the panel stands for. Other parameters describe the whole."""
+    genome_share: float | None = Field(1, ge=MIN_SHARE, le=1)
+    """The share of the genome that the panel stands for; `null` goes by its length. Other
+    parameters describe the whole."""
 
     @model_validator(mode="after")
     def _paths_are_stable(self) -> Self:
@@ -89,7 +92,7 @@ class MRDesign(Studies, Environment):
         return self.model_copy(update={"beta": 0.0})
 
     def genome_snps(self, panel_snps: int) -> int:
-        return round(panel_snps / self.genome_share)
+        return round(panel_snps / (self.genome_share or 1))
 
     @property
     def paths(self) -> Floats:

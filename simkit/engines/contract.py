@@ -85,6 +85,10 @@ class Engine(ABC, Generic[Setting]):
     def __reduce__(self) -> tuple[Any, ...]:
         return _engine, (type(self), self.genotypes)
 
+    def completed(self, design: Setting) -> Setting:
+        """The setting, with the values that it leaves to the inputs. This is quick."""
+        return design
+
     @abstractmethod
     def check(self, design: Setting) -> None:
         """Raise `InputError` if the setting cannot be run on these inputs. This is quick."""

@@ -150,10 +150,8 @@ class Pass:
 
     def add(self, cell: Cell[MRDesign], column: Floats, *arguments: Hashable) -> None:
         # Bytes that differ are told apart at once, where a hash would read them all.
-        known, data = (
-            self.columns.setdefault(arguments, []),
-            np.asarray(column, self.dtype).tobytes(),
-        )
+        data = np.asarray(column, self.dtype).tobytes()
+        known = self.columns.setdefault(arguments, [])
         if data not in known:
             known.append(data)
         self.asked.setdefault(cell, []).append((arguments, known.index(data)))
@@ -181,7 +179,7 @@ def _sample(
     population = panel.population[: design.n_people]
     environment = design.paths @ design.environment(population, score, cell.stream)
     unseen = np.zeros_like(environment)
-    if design.genome_share < 1:
+    if design.genome_share != 1:
         rng = cell.stream("rest of the genome")
         unseen = rng.multivariate_normal([0, 0], genetics.unseen, design.n_people).T
     sampled = []

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from simkit.designs.mr import MRDesign
+from simkit.designs.mr import MIN_SHARE, MRDesign
 from simkit.engines.contract import Engine
 from simkit.genotypes.ld import correlations
 from simkit.genotypes.panel import Panel
-from simkit.genotypes.sources import Shape, open_panel, panel_fingerprint, panel_shape
+from simkit.genotypes.sources import Shape, open_panel, panel_fingerprint, panel_shape, panel_share
 from simkit.support.arrays import Floats, Names
 from simkit.support.errors import InputError
 from simkit.support.files import file_digest
@@ -42,6 +42,16 @@ class PanelEngine(Engine[MRDesign]):
         if design.fst not in self._panels:
             self._panels[design.fst] = open_panel(self.genotypes, design.fst)
         return self._panels[design.fst]
+
+    def completed(self, design: MRDesign) -> MRDesign:
+        if design.genome_share is not None:
+            return design
+        if (share := round(panel_share(self.genotypes), 4)) < MIN_SHARE:
+            raise InputError(
+                f"genome_share: the panel spans under {MIN_SHARE} of the genome. Use a larger one, "
+                "repeat it with genotypes.copies, or give the share as a number"
+            )
+        return design.model_copy(update={"genome_share": share})
 
     def check(self, design: MRDesign) -> None:
         if (n_snps := design.genome_snps(self.shape.n_snps)) > MAX_GENOME_SNPS:

@@ -15,8 +15,9 @@ from simkit.genotypes.fileset import MISSING, Calls, numbered_people, write_file
 from simkit.genotypes.founders import simulate_haplotypes
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.regions import MAX_LENGTH, cut, partners, read_bed_table
+from simkit.genotypes.scaling import moments
 from simkit.genotypes.sources import open_panel, panel_fingerprint, panel_shape
-from simkit.genotypes.spectrum import MAX_DECOMPOSED, LDBlock, moments, to_people, to_snps
+from simkit.genotypes.spectrum import MAX_DECOMPOSED, LDBlock, to_people, to_snps
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.arrays import Flags, Floats, Integers, Names, read_only, vectorised
 from simkit.support.errors import InputError
@@ -95,7 +96,7 @@ class Blocks:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of all that decides the blocks, without building them."""
-        names = "blocks", "regions", "spectrum", "founders", "fileset"
+        names = "blocks", "regions", "spectrum", "scaling", "founders", "fileset"
         code = source_digest(*(f"genotypes/{name}.py" for name in names))
         bed = self.genotypes.blocks and read_bed_table(self.genotypes.blocks).to_csv(index=False)
         if self.built_in:

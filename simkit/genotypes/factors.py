@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from simkit.genotypes.ld import reference_genotypes
+from simkit.genotypes.ld import LD_CODE, reference_genotypes
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.segments import segments
 from simkit.support.arrays import Floats, Integers, read_only, vectorised
@@ -40,7 +40,7 @@ class Factors:
 
 @cache
 def ld_factors(panel: Panel) -> Factors:
-    code = source_digest("genotypes/factors.py", "genotypes/segments.py", "genotypes/ld.py")
+    code = source_digest("genotypes/factors.py", "genotypes/segments.py", *LD_CODE)
     key = digest(panel.prefix.parent.name, code)
     folder = cached(f"ld-factors/{key}", lambda folder: _build(panel, folder))
     rows = np.asarray(np.memmap(folder / "rows.f32", np.float32, mode="r"))

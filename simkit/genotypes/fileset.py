@@ -118,14 +118,6 @@ def tiles(snps: Integers, n_people: int) -> Iterator[Integers]:
     return (snps[start : start + step] for start in range(0, len(snps), step))
 
 
-def standardised(dosages: Floats) -> Floats:
-    """Columns with mean 0 and variance 1 (divisor n); one that does not vary is all 0."""
-    centred = dosages - dosages.mean(axis=0)
-    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
-    centred /= np.where(sd > 0, sd, 1)
-    return centred
-
-
 def write_fileset(
     prefix: Path, variants: pd.DataFrame, people: pd.DataFrame, calls: Iterable[Calls]
 ) -> Fileset:

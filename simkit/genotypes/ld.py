@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from simkit.genotypes.fileset import standardised
 from simkit.genotypes.panel import Panel
+from simkit.genotypes.scaling import moments, standardised
 from simkit.support.arrays import Floats, Integers, Names, read_only
 from simkit.support.files import cached, source_digest
 from simkit.support.seeds import digest
@@ -15,13 +15,14 @@ LD_PEOPLE = 5_000
 """LD comes from a panel's first people: enough that r² = 0.001 stands clear of chance."""
 WINDOW = 1_000_000
 TILE = 256
+LD_CODE = "genotypes/ld.py", "genotypes/scaling.py"
 
 
 def reference_genotypes(panel: Panel, snps: Integers | slice) -> Floats:
     """People × SNPs, scaled so that their cross-products are correlations."""
-    genotypes = standardised(panel.dosages(snps, slice(LD_PEOPLE)))
-    genotypes /= np.sqrt(len(genotypes))
-    return genotypes
+    calls = panel.calls(snps, slice(LD_PEOPLE))
+    mean, scale = moments(calls)
+    return standardised(calls, mean, scale / np.sqrt(calls.shape[1])).T
 
 
 def correlations(panel: Panel, snps: Names) -> Floats:
@@ -40,7 +41,7 @@ def ld_scores(panel: Panel) -> Floats:
     def build(folder: Path) -> None:
         np.save(folder / "scores.npy", _ld_scores(panel))
 
-    key = digest(panel.prefix.parent.name, source_digest("genotypes/ld.py"))
+    key = digest(panel.prefix.parent.name, source_digest(*LD_CODE))
     return read_only(np.load(cached(f"ld-scores/{key}", build) / "scores.npy"))
 
 

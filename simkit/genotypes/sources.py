@@ -11,7 +11,7 @@ import pandas as pd
 from simkit.genotypes.fileset import numbered_people, tiles, write_fileset
 from simkit.genotypes.mosaic import write_copies, write_mosaics
 from simkit.genotypes.panel import Panel, write_populations
-from simkit.genotypes.synthetic import MAF, RECIPES, write_synthetic
+from simkit.genotypes.synthetic import BLOCK_LENGTH, MAF, RECIPES, Recipe, write_synthetic
 from simkit.genotypes.user_files import UserFiles, user_files
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.arrays import Flags, Integers
@@ -19,7 +19,11 @@ from simkit.support.errors import InputError
 from simkit.support.files import cache_folder, cached, source_digest
 from simkit.support.seeds import digest, stream
 
-BUILDERS = "fileset founders ld mosaic panel people pgen segments sources synthetic user_files"
+BUILDERS = (
+    "fileset founders ld mosaic panel people pgen scaling segments sources synthetic user_files"
+)
+GENOME_LENGTH = 2.8e9
+"""What the SNPs of all human autosomes span, in base pairs."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,26 @@ def panel_shape(genotypes: Genotypes) -> Shape:
         files = user_files(genotypes)
         held = len(files.people)
         return Shape(genotypes.people or held, len(files.variants) * genotypes.copies)
+    recipe = _recipe(genotypes)
+    return Shape(genotypes.people or recipe.n_people, recipe.n_snps)
+
+
+def _recipe(genotypes: Genotypes) -> Recipe:
     if genotypes.name not in RECIPES:
         raise InputError(f"genotypes: this design needs PLINK files or one of {', '.join(RECIPES)}")
     if genotypes.maf != MAF:
         raise InputError(f"genotypes.maf: {genotypes.name} is made at {MAF}; leave maf out")
-    recipe = RECIPES[genotypes.name]
-    return Shape(genotypes.people or recipe.n_people, recipe.n_snps)
+    return RECIPES[genotypes.name]
+
+
+def panel_share(genotypes: Genotypes) -> float:
+    """The share of the genome that lies between each chromosome's first SNP and its last."""
+    if genotypes.path is None:
+        length = _recipe(genotypes).n_blocks * BLOCK_LENGTH
+    else:
+        positions = user_files(genotypes).variants.groupby("chromosome")["position"]
+        length = genotypes.copies * int((positions.max() - positions.min()).sum())
+    return min(1.0, length / GENOME_LENGTH)
 
 
 def panel_people(genotypes: Genotypes) -> pd.DataFrame:

@@ -113,9 +113,8 @@ class _Scan:
         residual = self.yy[trait] - beta * gy
         residual[self.incomplete] -= self.yy_lost[trait]
         residual[residual <= 0] = np.nan
-        return Gwas(
-            beta, np.sqrt(residual / self.df_gg), self.sample.n_called, self.sample.frequency
-        )
+        se = np.sqrt(residual / self.df_gg)
+        return Gwas(beta, se, self.sample.n_called, self.sample.frequency)
 
 
 def _among_called(

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from simkit.genotypes.fileset import Calls, Fileset
-from simkit.genotypes.spectrum import MAX_DECOMPOSED, LDBlock, moments, to_snps
+from simkit.genotypes.scaling import moments
+from simkit.genotypes.spectrum import MAX_DECOMPOSED, LDBlock, to_snps
+from simkit.inputs.people import require_measured
 from simkit.inputs.z_scores import Scores, first_of, read_eqtls, read_gwas
 from simkit.support.arrays import Floats, Names
 from simkit.support.errors import InputError
@@ -164,5 +166,5 @@ def _by_person(table: Table, columns: list[str]) -> pd.DataFrame:
     once = rows[person].notna() & ~rows[person].duplicated()
     table.require(rows[person], once, "must name each person once")
     for column in columns:
-        table.require(rows[column], ~np.isinf(rows[column]), "must be finite, or NA")
+        require_measured(table, rows[column])
     return rows.set_index(person)

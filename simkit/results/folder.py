@@ -11,7 +11,7 @@ from simkit.results.manifest import FORMAT_VERSION, Manifest
 from simkit.results.run import Run
 from simkit.support.errors import InputError
 from simkit.support.files import whole_file
-from simkit.support.models import checked
+from simkit.support.models import checked, checked_call
 from simkit.support.spreadsheet import write_csv
 from simkit.support.yaml_files import write_yaml
 
@@ -61,6 +61,7 @@ def write_run(run: Run) -> None:
         (run.folder / MANIFEST).unlink(missing_ok=True)
 
 
+@checked_call
 def load(folder: str | Path) -> Run:
     """Open a finished run. Nothing in its folder is executed.
 

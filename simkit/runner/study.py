@@ -122,6 +122,7 @@ def load_study(source: str | Path | Mapping[str, Any], overrides: Overrides | No
         place = f"{where}: parameters" if title == "default" else f"{where}: setting '{title}'"
         setting = checked(design.value, parameters, where=place, folder=folder)
         with blaming(place):
+            setting = engine.completed(setting)
             engine.check(setting)
         inputs = engine.name, engine.fingerprint(setting), scenario.seed, scenario.design
         key = digest(code, inputs, setting.model_dump(mode="json"))

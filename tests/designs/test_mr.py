@@ -111,3 +111,12 @@ def test_a_users_effects_are_checked(effects, message):
 def test_a_users_effects_may_be_lists():
     genetics = own_design(Effects([1, 0, 0], [0, 1, 0])).genetics(3, stream)
     assert genetics.effects.tolist() == [[1, 0, 0], [2, 1, 0]]
+
+
+@pytest.mark.parametrize("n_snps", [20_000, 200_000])
+def test_the_foreground_may_have_one_variance_on_any_panel(n_snps):
+    design = MrApssDesign(h2_foreground=0.1, n_foreground=10_000)
+    carried = design.effects(n_snps, stream).carried
+    assert carried @ carried == pytest.approx(0.1, rel=4 * (2 / 10_000) ** 0.5)
+    with pytest.raises(ValueError, match="Remove foreground_ratio"):
+        MrApssDesign(h2_foreground=0.1, foreground_ratio=100)

@@ -12,7 +12,6 @@ from simkit.designs.cause import CauseDesign
 from simkit.designs.mr_apss import MrApssDesign
 from simkit.engines.contract import Cell
 from simkit.engines.individual import IndividualEngine
-from simkit.genotypes.fileset import standardised
 from simkit.genotypes.sources import open_panel
 from simkit.methods.contract import builtin_methods
 from simkit.scenario.genotypes import Genotypes
@@ -142,7 +141,7 @@ def test_real_populations_confound_until_adjusted_for(real_data):
     # A SNP has this share of its variance between the 11 populations; the trait's means take
     # one of their 10 directions.
     panel = open_panel(Genotypes(**genotypes))
-    dosages = pd.DataFrame(standardised(panel.dosages(slice(0, None, 10))))
+    dosages = pd.DataFrame(stats.zscore(panel.dosages(slice(0, None, 10))))
     between = np.mean(dosages.groupby(panel.population).transform("mean").to_numpy() ** 2)
     assert min(raw) > max(adjusted)
     assert_mean(raw, 1 + 0.3**2 * (900 * between / 10 - 1))

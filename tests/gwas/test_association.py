@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from scipy.stats import zscore
 
-from simkit.genotypes.fileset import standardised
 from simkit.genotypes.sources import open_panel
 from simkit.gwas.association import associate
 from simkit.gwas.components import principal_components
@@ -54,7 +54,7 @@ def test_components_are_plinks_and_adjust_as_there(hapmap, tmp_path):
     ours = principal_components(hapmap)[:4]
     plink("plink2", "--bfile", hapmap.prefix, "--pca", 4, "--out", tmp_path / "pca")
     theirs = np.loadtxt(tmp_path / "pca.eigenvec", usecols=range(2, 6))
-    assert np.abs(np.diag(standardised(ours.T).T @ standardised(theirs))).min() / len(theirs) > 0.99
+    assert np.abs(np.diag(zscore(ours.T).T @ zscore(theirs))).min() / len(theirs) > 0.99
 
     trait = 30 * ours[0] + np.random.default_rng(6).normal(size=hapmap.n_people)
     (adjusted,) = associate(hapmap, range(hapmap.n_people), trait[None], ours)

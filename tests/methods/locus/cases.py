@@ -10,7 +10,7 @@ from simkit.engines.contract import Cell
 from simkit.engines.locus import LocusEngine
 from simkit.genotypes.blocks import Block
 from simkit.genotypes.fileset import numbered_people, write_fileset
-from simkit.genotypes.spectrum import moments
+from simkit.genotypes.scaling import moments
 from simkit.methods.contract import builtin_methods
 from simkit.scenario.genotypes import Genotypes
 
