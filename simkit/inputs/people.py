@@ -1,6 +1,7 @@
 """A table of people: exposure, outcome and a column of dosages for each instrument."""
 
 import numpy as np
+import pandas as pd
 
 from simkit.support.errors import InputError
 from simkit.support.tables import Table, key
@@ -24,7 +25,7 @@ def read_people(table: Table) -> Individuals:
     if not snps:
         raise InputError(f"{table.source}: add a column of dosages for each instrument")
     for trait in TRAITS:
-        table.require(rows[trait], ~np.isinf(rows[trait]), "must be finite, or NA")
+        require_measured(table, rows[trait])
     rows = rows.dropna(subset=TRAITS)
     if rows.empty:
         raise InputError(f"{table.source}: no row has both an exposure and an outcome")
@@ -43,3 +44,10 @@ def read_people(table: Table) -> Individuals:
         dosages=dosages,
         snp=np.array(snps, object),
     )
+
+
+def require_measured(table: Table, trait: pd.Series) -> None:
+    """Refuse an infinite value, or PLINK's code for none: a -9 far below all other values."""
+    table.require(trait, ~np.isinf(trait), "must be finite, or NA")
+    if trait[trait != -9].min() > -6:
+        table.require(trait, trait != -9, "must be NA if it is missing, and not PLINK's code")

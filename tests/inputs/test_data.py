@@ -190,3 +190,9 @@ def test_one_trait_s_gwas_is_sent_to_the_design_that_harmonises(read, columns):
 def test_methods_see_the_p_values_that_selected_the_instruments(read):
     table = effects(2, pval_dot_exposure=[1e-9, 0.5], pval_dot_selection=[1e-4, 1e-9])
     assert read(table).view(Instruments).pvalue_exposure.tolist() == [1e-4, 1e-9]
+
+
+def test_plink_s_code_for_no_value_is_not_taken_for_a_trait(read):
+    with pytest.raises(InputError, match="line 3, column 'outcome': must be NA if it is missing"):
+        read(people(outcome=[1.5, -9, 3, -2]))
+    assert read(people(outcome=[4, -9, -7, 0])).view(Individuals).outcome[1] == -9
