@@ -74,6 +74,17 @@ def test_the_files_hold_all_that_mr_apss_needs_in_other_studies(finished, tmp_pa
     assert from_files["estimate"].item() == pytest.approx(made.fit()["estimate"].item(), 1e-6)
 
 
+def test_a_method_that_reads_p_values_gets_the_third_sample_s_from_the_files(finished, tmp_path):
+    @simkit.method("largest-p")
+    def largest_p(data: simkit.Instruments):
+        return simkit.Estimate(data.pvalue_exposure.max())
+
+    change = {"n_exposure": 500, "n_outcome": 500, "n_selection": 1000}
+    made = simkit.simulate(finished.folder, set=change, out=tmp_path)
+    from_files = simkit.fit(tmp_path / "harmonised.tsv", largest_p)["estimate"].item()
+    assert from_files == pytest.approx(made.instruments.pvalue_exposure.max())
+
+
 def test_the_same_holds_for_a_locus(tmp_path):
     engine_on(tmp_path, n_people=150)
     methods = ["stwas", "otwas", "cammel-projection"]
