@@ -105,7 +105,9 @@ class Panel(Model):
             parameters = source.parameters[setting]
             own = {key: parameters.get(key) for key in self.per}
             named = (
-                str(v) if key == "setting" else f"{key} = {_plain(v)}" for key, v in own.items()
+                str(v) if key == "setting" else f"{key} = {_plain(v)}"
+                for key, v in own.items()
+                if (key, v) != ("setting", "default")  # A scenario's only setting needs no title.
             )
             filling = {key: _plain(value) for key, value in parameters.items()}
             title = self.title.format_map(filling) if self.title else ", ".join(named)

@@ -18,6 +18,8 @@ Look = dict[str, Any]
 """Keywords for `plot`."""
 GUIDE: Look = {"color": "0.35", "linewidth": 0.7, "linestyle": "--", "zorder": 1}
 """How a line of reference is drawn: the truth, the nominal level, the diagonal."""
+SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+"""The corners of a map's cell, about its centre."""
 
 # Okabe and Ito's colours without their yellow, and five of Paul Tol's muted ones. No palette
 # keeps 25 methods apart, so each also has a marker.

@@ -25,5 +25,5 @@ def test_power_is_hatched_only_where_the_matching_null_is_inflated(tmp_path):
     assert [text.get_text() for text in axes.get_yticklabels()] == METHODS
     assert [text.get_text() for text in axes.get_xticklabels()] == [f"r_g={r}" for r in R_GS]
     assert axes.get_xlabel() == "beta=1"
-    assert [patch.get_xy() for patch in axes.patches] == [(6, 0)]
+    assert [patch.get_path().get_extents().bounds for patch in axes.patches] == [(6, 0, 1, 1)]
     assert sorted(text.get_text() for text in axes.texts) == ["(1.00)"] + ["1.00"] * 48

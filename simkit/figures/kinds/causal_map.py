@@ -11,7 +11,7 @@ from matplotlib.collections import PolyCollection
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.pair_panel import PAIR, PairPanel, of_first_setting, rows_of
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import BLUE, PAGE_WIDTH, RED, Look, Styles, short
+from simkit.figures.style import BLUE, PAGE_WIDTH, RED, SQUARE, Look, Styles, short
 from simkit.scoring import discoveries
 from simkit.scoring.fits import Fits
 
@@ -23,7 +23,6 @@ MARKS = {
 }
 ALIKE, TRUE = "0.8", "#FBE9A7"
 MOST_LABELS = 60
-SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
 class CausalMap(PairPanel):

@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize, PowerNorm
-from matplotlib.patches import Rectangle
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from simkit.figures.contract import MOST_PANELS, Plan
 from simkit.figures.metric_panel import NAMES, SHARES, MetricPanel
 from simkit.figures.source import Source, Sources
-from simkit.figures.style import PAGE_WIDTH, Styles, short
+from simkit.figures.style import PAGE_WIDTH, SQUARE, Styles, short
 from simkit.scoring.evidence import calibration
 from simkit.scoring.fits import Fits
 
 MOST_NUMBERS = 600
 MOST_LABELS = 120
-NUMBER: dict[str, Any] = {"size": 6.5, "in_layout": False}
+NUMBER: dict[str, Any] = {"size": 6.5, "ha": "center", "va": "center", "in_layout": False}
 HATCHED = "Hatched cells: the method is inflated in the matching null, so its power means little."
 
 
@@ -92,13 +93,14 @@ class HeatMap(MetricPanel):
             yticklabels=False,
             cbar_kws={"label": self.label, "shrink": min(1, 20 / len(grid))},
         )
-        for row, column in np.argwhere(void):
-            axes.add_patch(
-                Rectangle((column, row), 1, 1, fc="white", ec="0.85", lw=0, hatch="////")
-            )
-            if numbered:
-                text = f"({grid.iat[row, column]:.2f})"
-                axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", **NUMBER)
+        centres = np.argwhere(void)[:, ::-1] + 0.5
+        # All the hatched cells are one shape, since each shape renders the pattern anew.
+        cells = Path.make_compound_path_from_polys(centres[:, None] + SQUARE)
+        axes.add_artist(
+            PathPatch(cells, fc="white", ec="0.85", lw=0, hatch="////", in_layout=False)
+        )
+        for x, y in centres if numbered else ():
+            axes.text(x, y, f"({grid.iat[int(y), int(x)]:.2f})", **NUMBER)
         (down, ylabel), (across, xlabel) = _labels(grid.index), _labels(grid.columns)
         rows = range(0, len(grid), 1 + (len(grid) - 1) // MOST_LABELS)
         axes.set_yticks([row + 0.5 for row in rows], [down[row] for row in rows])
