@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
 from simkit.figures.source import Source, Sources
 from simkit.figures.style import PAGE_WIDTH, Look, Styles
@@ -27,9 +27,6 @@ class Panel(Model):
     A kind has a `name`, works out its `numbers` from stored results, and can `draw` them. To
     appear in runs' own reports, it says in `for_run` which figures suit a run.
     """
-
-    # Nothing shows the fields' docstrings, and reading them would slow every report by 0.1 s.
-    model_config = ConfigDict(use_attribute_docstrings=False)
 
     name: ClassVar[str]
     key: ClassVar[str] = ""
