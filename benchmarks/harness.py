@@ -7,10 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -44,6 +45,19 @@ def cpu_seconds(call: Callable[[], object], *, warm_up: bool = True, budget: flo
         calls += repeats
         spent = cpu_now() - start
     return spent / calls
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """A scratch folder, in which simkit keeps its cache meanwhile."""
+    with scratch_folder() as folder, patch.dict(os.environ, SIMKIT_CACHE=str(folder / "cache")):
+        yield folder
 
 
 def r_seconds(setup: str, call: str, *, budget: float = 0.3) -> float | None:

@@ -1,15 +1,11 @@
-"""Panels and runs at the paper's scale, and at ten times its people, SNPs or replicates.
+"""Runs at the paper's scale, and at ten times its people, SNPs or replicates.
 
 This writes some 15 GB to the temporary folder.
 """
 
-import os
 import shutil
-import tempfile
-from pathlib import Path
 
-from benchmarks.harness import Timing, cpu_seconds, simkit_usage
-from simkit.genotypes.ld import ld_scores
+from benchmarks.harness import Timing, empty_cache, simkit_usage
 from simkit.genotypes.sources import open_panel
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.yaml_files import write_yaml
@@ -32,23 +28,12 @@ def ten_copies(panel, folder):
 
 
 def measure():
-    own_cache = os.environ.get("SIMKIT_CACHE", "")
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SIMKIT_CACHE"] = f"{scratch}/cache"
-        try:
-            yield from _measure(Path(scratch))
-        finally:
-            os.environ["SIMKIT_CACHE"] = own_cache
+    with empty_cache() as scratch:
+        yield from _measure(scratch)
 
 
 def _measure(scratch):
-    biobank, size = Genotypes(name="biobank"), "40,000 × 47,049"
-    yield Timing(
-        "Building `biobank`", size, cpu_seconds(lambda: open_panel(biobank), warm_up=False)
-    )
-    panel = open_panel(biobank)
-    yield Timing("Its LD scores", size, cpu_seconds(lambda: ld_scores(panel), warm_up=False))
-
+    panel = open_panel(Genotypes(name="biobank"))
     people = {
         "genotypes": {"name": "biobank", "people": 300_000},
         "parameters": {"n_exposure": 200_000, "n_outcome": 200_000, "n_overlap": 100_000},

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.scaling import moments, standardised
@@ -14,15 +15,15 @@ from simkit.support.seeds import digest
 LD_PEOPLE = 5_000
 """LD comes from a panel's first people: enough that r² = 0.001 stands clear of chance."""
 WINDOW = 1_000_000
-TILE = 256
+TILE = 64
 LD_CODE = "genotypes/ld.py", "genotypes/scaling.py"
 
 
-def reference_genotypes(panel: Panel, snps: Integers | slice) -> Floats:
+def reference_genotypes(panel: Panel, snps: Integers | slice, dtype: DTypeLike = float) -> Floats:
     """People × SNPs, scaled so that their cross-products are correlations."""
     calls = panel.calls(snps, slice(LD_PEOPLE))
     mean, scale = moments(calls)
-    return standardised(calls, mean, scale / np.sqrt(calls.shape[1])).T
+    return standardised(calls, mean, scale / np.sqrt(calls.shape[1]), dtype).T
 
 
 def correlations(panel: Panel, snps: Names) -> Floats:
@@ -51,7 +52,7 @@ def _ld_scores(panel: Panel) -> Floats:
     within_reach: dict[int, Floats] = {}
     for start in range(0, panel.n_snps, TILE):
         here = slice(start, start + TILE)
-        within_reach[start] = reference_genotypes(panel, here).astype(np.float32)
+        within_reach[start] = reference_genotypes(panel, here, np.float32)
         for earlier in list(within_reach):
             there = slice(earlier, earlier + TILE)
             near = np.abs(at[here, None] - at[there]) <= WINDOW

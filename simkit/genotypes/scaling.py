@@ -1,6 +1,7 @@
 """From calls (SNPs × people, negative where missing) to standardised genotypes."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simkit.support.arrays import Floats, Integers, read_only, vectorised
 
@@ -26,9 +27,9 @@ def _moments(calls: Integers, mean: Floats, scale: Floats) -> None:
         scale[snp] = np.sqrt(len(row) * called / scatter) if scatter else 0.0
 
 
-def standardised(calls: Integers, mean: Floats, scale: Floats) -> Floats:
+def standardised(calls: Integers, mean: Floats, scale: Floats, dtype: DTypeLike = float) -> Floats:
     """SNPs × people, centred and scaled. A missing call becomes 0."""
-    values = np.empty(calls.shape)
+    values = np.empty(calls.shape, dtype)
     _standardise(read_only(calls), read_only(mean), read_only(scale), values)
     return values
 

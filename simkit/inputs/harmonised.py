@@ -20,6 +20,7 @@ SHARES = ("pval.exposure", "pval.selection", "eaf.exposure")
 PAIR = ("id.exposure", "id.outcome", "exposure", "outcome")
 ALLELES = ("effect_allele.exposure", "effect_allele.outcome")
 PLACES = (("CHR", "BP"), ("CHR", "pos"), ("chr.exposure", "pos.exposure"))
+SUMMARY_ROW = r"(grand )?totals?:?|sum|mean|average|overall"
 FLAGS = {"true": True, "t": True, "1": True, "1.0": True}
 FLAGS |= {"false": False, "f": False, "0": False, "0.0": False}
 
@@ -100,6 +101,8 @@ def _check_one_pair(table: Table, rows: pd.DataFrame) -> None:
     if "SNP" in rows:
         single = ~rows["SNP"].duplicated() | rows["SNP"].isna()
         table.require(rows["SNP"], single, "must not repeat an earlier row's SNP")
+        summary = rows["SNP"].str.fullmatch(SUMMARY_ROW, case=False, na=False)
+        table.require(rows["SNP"], ~summary, "must name a SNP, so delete this row of totals")
     if all(name in rows for name in ALLELES):
         exposure, outcome = (rows[name].str.upper() for name in ALLELES)
         same = (exposure == outcome) | exposure.isna() | outcome.isna()
