@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -84,7 +84,7 @@ class Metric:
         if isinstance(answer, np.ndarray):
             return used.mean(answer) if used else Score(np.nan, n_used=0)
         if answer is not None and answer.n_used is None:
-            return Score(answer.value, answer.mcse, len(used.replicates))
+            return replace(answer, n_used=len(used.replicates))
         return answer
 
     def by_replicate(self, fits: Fits) -> pd.Series:

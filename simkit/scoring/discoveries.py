@@ -46,8 +46,13 @@ def called(pairs: Fits) -> Flags:
     return found & (pairs.estimate > MIN_GCP) if pairs.method.estimand == "gcp" else found
 
 
+def score_of(pairs: Fits, value: float) -> Score:
+    """Negative controls count neither as used nor as failed."""
+    return Score(value, n_used=len(pairs), n_failed=int(np.isnan(pairs.pvalue).sum()))
+
+
 @metric("discoveries", needs=["pvalue"], keep_failed=True, applies=has_pairs)
 def discoveries(fits: Fits) -> Score:
     """The number of pairs of traits that are significant after Bonferroni's correction."""
     pairs = among_traits(fits)
-    return Score(called(pairs).sum(), n_used=len(pairs))
+    return score_of(pairs, called(pairs).sum())

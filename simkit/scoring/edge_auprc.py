@@ -4,7 +4,7 @@ import numpy as np
 
 from simkit.scoring.auprc import hits
 from simkit.scoring.contract import metric
-from simkit.scoring.discoveries import among_traits, tested
+from simkit.scoring.discoveries import among_traits, score_of, tested
 from simkit.scoring.fits import Fits, Score
 
 
@@ -19,4 +19,4 @@ def edge_auprc(fits: Fits) -> Score:
     score, estimate = np.where(tested(pairs), [-pairs.pvalue, pairs.estimate], np.nan)
     # All the pairs are ranked together, as the genes of one locus are.
     found = hits(np.zeros(len(pairs), int), score, pairs.truth, estimate)
-    return Score(np.sum(found.precision / found.n_causal), n_used=len(pairs))
+    return score_of(pairs, np.sum(found.precision / found.n_causal))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simkit.scoring.contract import metric
-from simkit.scoring.discoveries import among_traits, called
+from simkit.scoring.discoveries import among_traits, called, score_of
 from simkit.scoring.fits import Fits, Score
 
 
@@ -15,4 +15,4 @@ def has_known_pairs(fits: Fits) -> bool:
 def false_discoveries(fits: Fits) -> Score:
     """The number of discoveries whose true total effect is 0."""
     pairs = among_traits(fits)
-    return Score(np.sum(called(pairs) & (pairs.truth == 0)), n_used=len(pairs))
+    return score_of(pairs, np.sum(called(pairs) & (pairs.truth == 0)))

@@ -22,6 +22,8 @@ class Score:
     mcse: float = np.nan
     n_used: int | None = None
     """By default, all the replicates that the metric was given."""
+    n_failed: int | None = None
+    """By default, all in its scope that have no answer."""
 
 
 class Columns(dict[str, NDArray[Any]]):

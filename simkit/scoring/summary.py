@@ -73,4 +73,9 @@ def _row(metric: Metric, fits: Fits) -> tuple[float, float, int | None, int] | N
     if score is None:
         return None
     failed = len(scope.replicates) - len(metric.answered(scope).replicates)
-    return score.value, score.mcse, score.n_used, failed
+    return (
+        score.value,
+        score.mcse,
+        score.n_used,
+        failed if score.n_failed is None else score.n_failed,
+    )

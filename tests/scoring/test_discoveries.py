@@ -19,6 +19,7 @@ PAIRS = [
     ("a", "d", np.nan, 1.0, 0.0, 10, -0.75),  # too alike
     ("d", "a", 0.2, np.nan, np.nan, 10, 0.1),  # no answer
     ("a", "control", 0.0, 0.5, 1e-20, 10, 0.0),
+    ("b", "control", 0.0, np.nan, np.nan, 0, 0.0),
 ]
 
 
@@ -37,6 +38,12 @@ def scores(truth_known=True, column="value", **method):
 
 def test_discoveries_follow_the_papers_rule_and_false_ones_have_no_effect():
     assert list(scores()[["discoveries", "false_discoveries"]]) == [3, 1]
+
+
+def test_negative_controls_count_neither_as_used_nor_as_failed():
+    names = ["discoveries", "false_discoveries", "edge_auprc"]
+    assert list(scores(column="n_used")[names]) == [8, 8, 7]
+    assert list(scores(column="n_failed")[names]) == [1, 1, 1]
 
 
 def test_auprc_counts_a_wrong_sign_and_no_answer_as_missed():
