@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.designs.contract import Design
+from simkit.genotypes.sources import open_panel, panel_shape
 from simkit.scenario.genotypes import Genotypes
 from simkit.support.arrays import Floats, Names
 from simkit.support.discovery import discover
@@ -101,9 +102,10 @@ class Engine(ABC, Generic[Setting]):
     def prepare(self, designs: Sequence[Setting], selections: Sequence[Selection]) -> None:
         """Build and cache what all replicates share, before any worker starts."""
 
-    @abstractmethod
     def describe(self) -> dict[str, Any]:
         """The prepared panel's ``name``, ``people`` and ``snps``, for manifests and captions."""
+        panel = panel_shape(self.genotypes) if self.genotypes.name else open_panel(self.genotypes)
+        return {"name": self.genotypes.title, "people": panel.n_people, "snps": panel.n_snps}
 
     @abstractmethod
     def simulate(self, cells: Sequence[Cell[Setting]]) -> Iterator[Replicate]:

@@ -18,7 +18,6 @@ from simkit.engines.people_pair import net_of
 from simkit.genotypes.ld import correlations, ld_scores
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.products import WIDTH
-from simkit.genotypes.sources import open_panel, panel_shape
 from simkit.gwas.association import Gwas, associate
 from simkit.gwas.sumstats.ld_scores import LdScores
 from simkit.support.arrays import Flags, Floats, Integers, Names
@@ -151,11 +150,6 @@ class MeasuredEngine(Engine[Setting]):
             pairs, phenotypes = self._opened[key]
             for pair in (pairs[cell.replicate] for cell in alike):
                 yield MeasuredPair(phenotypes, pair, pair[1] in design.controls)
-
-    def describe(self) -> dict[str, Any]:
-        shape = panel_shape(self.genotypes)
-        n_snps = shape.n_snps if self.genotypes.name else open_panel(self.genotypes).n_snps
-        return {"name": self.genotypes.title, "people": shape.n_people, "snps": n_snps}
 
     def replicates(self, design: Setting, asked: int) -> int:
         return len(design.pairs)

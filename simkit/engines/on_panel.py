@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from simkit.designs.mr import MIN_SHARE, MRDesign
 from simkit.engines.contract import Engine
@@ -71,10 +70,6 @@ class PanelEngine(Engine[MRDesign]):
         for design in designs:
             # Only now is it known how many SNPs pass the MAF filter.
             design.check_snps(design.genome_snps(self.panel(design).n_snps))
-
-    def describe(self) -> dict[str, Any]:
-        n_snps = self.shape.n_snps if self.genotypes.name else open_panel(self.genotypes).n_snps
-        return {"name": self.genotypes.title, "people": self.shape.n_people, "snps": n_snps}
 
     def ld(self, design: MRDesign, snps: Names) -> Floats:
         return correlations(self.panel(design), snps)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +30,9 @@ class Sampled:
     variance: float
     genetic_variance: float
 
-    @property
-    def recorded_variance(self) -> float:
-        return float(np.nanvar(self.values))
+    @cached_property
+    def recorded(self) -> Floats:
+        return self.values[np.isfinite(self.values)]
 
     def of(self, people: Integers) -> Floats:
         return self.values[people - self.study.start]
@@ -52,10 +53,10 @@ class PeoplePair(SimulatedPair):
         in_both = np.arange(y.study.start, x.study.people.stop)
         self.shared = in_both[np.isfinite(x.of(in_both) + y.of(in_both))]
         measured = [
-            Measured(each.study, each.variance, each.genetic_variance, each.recorded_variance, find)
+            Measured(each.study, each.variance, each.genetic_variance, each.recorded.var(), find)
             for each, find in zip(sampled, gwas, strict=True)
         ]
-        first, second = (each.of(self.shared) - np.nanmean(each.values) for each in (x, y))
+        first, second = (each.of(self.shared) - each.recorded.mean() for each in (x, y))
         scale = np.prod([each.recorded_variance * each.study.n for each in measured[:2]])
         c12 = float(first @ second / np.sqrt(scale))
         super().__init__(panel, ld_scores(panel), design, genetics, measured, c12)

@@ -71,10 +71,6 @@ class SumstatsEngine(Engine[RealGwas]):
                 for selection in selections:
                     exposure.clumps(selection)
 
-    def describe(self) -> dict[str, Any]:
-        name = self.genotypes.title
-        return {"name": name, "people": self.panel.n_people, "snps": self.panel.n_snps}
-
     def replicates(self, design: RealGwas, asked: int) -> int:
         return len(design.pairs)
 

@@ -147,6 +147,7 @@ def test_people_need_both_traits_and_their_names_are_no_dosages(read):
         (effects(2, Threshold=[1e-5, 1e-6]), {}, "line 3, column 'Threshold'.*same"),
         (effects(2, instrument=[1, 2]), {}, "line 3, column 'instrument'"),
         (effects(2, SNP="rs1"), {}, "line 3, column 'SNP'.*repeat"),
+        (effects(2, SNP=["rs1", "Total"]), {}, "line 3, column 'SNP'.*row of totals"),
         (effects(2, outcome=["CHD", "T2D"]), {}, "several pairs.*'CHD' and 'T2D'"),
         (
             effects(2, effect_allele_dot_exposure="a", effect_allele_dot_outcome=["A", "G"]),
