@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from simkit.designs.contract import design
 from simkit.designs.many_traits import ManyTraits
@@ -27,9 +27,8 @@ class Source(Model):
     columns: dict[Literal[TextField, NumberField], str] = Field(default_factory=dict)
     """The file's column for each field that its header does not make plain."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
+    def tidied(cls, given: Any) -> Any:
         return {"file": given} if isinstance(given, str) else given
 
 

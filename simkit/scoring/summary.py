@@ -72,10 +72,6 @@ def _row(metric: Metric, fits: Fits) -> tuple[float, float, int | None, int] | N
         ) from error
     if score is None:
         return None
-    failed = len(scope.replicates) - len(metric.answered(scope).replicates)
-    return (
-        score.value,
-        score.mcse,
-        score.n_used,
-        failed if score.n_failed is None else score.n_failed,
-    )
+    if (failed := score.n_failed) is None:
+        failed = len(scope.replicates) - len(metric.answered(scope).replicates)
+    return score.value, score.mcse, score.n_used, failed
