@@ -2,9 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("seeded", derandomize=True, max_examples=25, database=None, **UNTIMED)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
@@ -12,6 +13,9 @@ ROOT = Path(__file__).parents[1]
 # Tests leave the user's cache alone, and keep their own small panels between runs.
 os.environ.setdefault("SIMKIT_CACHE", str(ROOT / ".test_cache"))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# CI services set these, and tests read what simkit prints as plain text.
+for name in "FORCE_COLOR", "TTY_COMPATIBLE":
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")

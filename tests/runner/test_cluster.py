@@ -15,6 +15,7 @@ import simkit
 from simkit.runner.profile import Slurm
 from tests.runner.runs import (
     N_FITS,
+    PATIENCE_S,
     SIMKIT,
     alive,
     assert_same,
@@ -57,6 +58,8 @@ def cluster(tmp_path):
         for _ in range(2):
             worker = *DASK, "worker", wait_for(address), *LOOPBACK, "--nthreads", 1, "--no-nanny"
             stack.enter_context(started(*worker, **quiet))
+        with distributed.Client(address(), timeout=PATIENCE_S, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=PATIENCE_S)
         (home / "runner.yaml").write_text(f"kind: dask\naddress: {address()}\njobs: 2\nwait_s: 300")
         yield home / "runner.yaml", scheduler
     assert not (home / "cache").exists()

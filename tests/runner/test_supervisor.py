@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -117,7 +118,9 @@ def test_a_worker_has_one_blas_thread_unless_told_otherwise(faulty):
 
 def test_what_a_hung_method_started_ends_with_it(faulty):
     pid = int(faulty[0].with_name("child").read_text())
-    wait_for(lambda: not (psutil.pid_exists(pid) and alive(psutil.Process(pid))))
+    with suppress(psutil.NoSuchProcess):
+        child = psutil.Process(pid)
+        wait_for(lambda: not alive(child))
 
 
 def test_failures_are_shown_again_on_the_next_run(faulty):

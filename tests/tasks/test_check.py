@@ -3,7 +3,7 @@ import pytest
 
 import simkit
 from simkit.methods.contract import builtin_methods
-from simkit.tasks.conformance import CHECKS
+from simkit.tasks.conformance import CHECKS, MAX_NULLS
 from tests.plugins.tools import command, needs_r, one_liner, write
 
 VIEWS = ["Instruments", "genome-wide", "individuals", "Locus"]
@@ -31,8 +31,9 @@ FLAWS = {
 }
 
 
-def failures(method, **keywords):
-    checks = simkit.check_method(method, **keywords)
+def failures(method, nulls=MAX_NULLS, **keywords):
+    # Left to itself, the count of nulls falls with the machine's speed.
+    checks = simkit.check_method(method, nulls=nulls, **keywords)
     failed = checks[checks["verdict"] == "failed"]
     return dict(zip(failed["check"], failed["detail"], strict=True))
 

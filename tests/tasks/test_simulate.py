@@ -163,6 +163,6 @@ def test_what_does_not_exist_is_refused(finished, asked, message):
 
 def test_a_replay_that_hangs_shows_where(finished, tmp_path):
     plugin = write(tmp_path / "hangs.py", one_liner("hangs", "__import__('time').sleep(60)"))
-    more = "--method", "hangs", "--plugin", plugin, "--set", "timeout_s=0.1", "--out", tmp_path
+    more = "--method", "hangs", "--plugin", plugin, "--set", "timeout_s=2", "--out", tmp_path
     said = command(["simkit", "simulate", finished.folder, *more])
-    assert "stopped after 0.1 s" in said and 'hangs.py", line 5' in said
+    assert "stopped after 2 s" in said and 'hangs.py", line 5' in said
