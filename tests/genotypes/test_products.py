@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,6 +60,12 @@ def test_products_are_those_of_the_decoded_genotypes(n_snps, people, n_columns, 
     assert_products(codes, range(before, before + within), n_columns)
 
 
+def test_the_smallest_panels_and_empty_runs_of_people():
+    for n_snps, n_people in product([1, 2, 17], [1, 2, 3, 5]):
+        for start in 0, n_people - 1, n_people:
+            assert_products(random_codes(n_snps, n_people), range(start, n_people), 33)
+
+
 def test_a_run_may_use_every_value_of_a_byte():
     codes = random_codes(70, 9_001)
     assert np.diff(encoded(codes)[1].starts).max() == MAX_PATTERNS
@@ -77,9 +83,9 @@ def test_runs_are_as_long_as_ld_allows():
 
 def test_a_column_does_not_depend_on_its_batch():
     _, patterns = encoded(random_codes(100, 500, change=0.1))
-    for product, length in (sum_over_people, 500), (sum_over_snps, 100):
+    for summed, length in (sum_over_people, 500), (sum_over_snps, 100):
         columns = np.random.default_rng(2).normal(size=(40, length))
         columns[5] = np.nan
-        together = product(patterns, range(500), columns, DOSAGE)
-        alone = product(patterns, range(500), columns[37:38], DOSAGE)
+        together = summed(patterns, range(500), columns, DOSAGE)
+        alone = summed(patterns, range(500), columns[37:38], DOSAGE)
         np.testing.assert_array_equal(together[37], alone[0])
