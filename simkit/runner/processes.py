@@ -119,11 +119,11 @@ class Workers:
                 self.changed.notify_all()
 
     def stop(self) -> None:
-        """End them all, and give their borrowers a moment to store what is finished."""
+        """End them all, and wait for their borrowers to store what is finished."""
         with self.changed:
             self.stopped = True
             for worker in self.busy:
                 worker.kill()
             while self.idle:
                 self.idle.pop().close()
-            self.changed.wait_for(lambda: not self.busy, timeout=1)
+            self.changed.wait_for(lambda: not self.busy, timeout=30)
