@@ -57,12 +57,18 @@ class CohortEngine(MeasuredEngine[Cohort]):
     def prepare(self, designs: Sequence[Cohort], selections: Sequence[Selection]) -> None:
         for design in designs:
             ld_scores(self.panel(design))
-            self.phenotypes(design).gwas  # noqa: B018
+            for name, gwas in self.phenotypes(design).gwas.items():
+                if not len(gwas.rows):
+                    raise InputError(
+                        f"{design.phenotypes}, column {name!r}: no SNP can be tested, as when the "
+                        "covariates explain a trait wholly. List the others under `traits`"
+                    )
 
     def needs(self, design: Cohort) -> Needs:
         shape = panel_shape(self.genotypes)
         gwas = 32 * shape.n_snps * len(design.paired_traits)
-        return Needs(400 * shape.n_snps, cache=panel_bytes_to_build(self.genotypes) + gwas)
+        unbuilt = panel_bytes_to_build(self.genotypes, patterns=True)
+        return Needs(400 * shape.n_snps, cache=unbuilt + gwas)
 
     def phenotypes(self, design: Cohort, seed: int = 0) -> Phenotypes:
         panel = self.panel(design)

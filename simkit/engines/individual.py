@@ -73,8 +73,7 @@ class IndividualEngine(PanelEngine):
 
     def needs(self, design: MRDesign) -> Needs:
         memory = self.batch_size(design) * self._bytes_per_cell(design)
-        # The panel's patterns take no more room than its .bed.
-        return Needs(memory, cache=2 * panel_bytes_to_build(self.genotypes, design.fst))
+        return Needs(memory, cache=panel_bytes_to_build(self.genotypes, design.fst, patterns=True))
 
     def _bytes_per_cell(self, design: MRDesign) -> int:
         return sum(12 * self.shape.n_snps + 32 * len(study.people) for study in design.studies)

@@ -15,9 +15,10 @@ from simkit.designs.many_traits import ManyTraits
 from simkit.engines.contract import Cell, Engine, Replicate
 from simkit.engines.pairs import TraitGwas, TraitPair
 from simkit.engines.people_pair import net_of
+from simkit.genotypes.lanes import WIDTH
 from simkit.genotypes.ld import correlations, ld_scores
 from simkit.genotypes.panel import Panel
-from simkit.genotypes.products import WIDTH
+from simkit.genotypes.products import PRODUCTS_CODE
 from simkit.gwas.association import Gwas, associate
 from simkit.gwas.sumstats.ld_scores import LdScores
 from simkit.support.arrays import Flags, Floats, Integers, Names
@@ -28,7 +29,7 @@ from simkit.views import GenomeWide, Individuals, Instruments
 
 Setting = TypeVar("Setting", bound=ManyTraits)
 MOST_OPEN = 4
-CODE = "engines/measured.py", "gwas/association.py", "genotypes/products.py", "genotypes/counts.py"
+CODE = "engines/measured.py", "gwas/association.py", "genotypes/counts.py", *PRODUCTS_CODE
 
 
 @dataclass(frozen=True, eq=False)

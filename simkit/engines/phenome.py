@@ -15,6 +15,7 @@ from simkit.engines.measured import MeasuredEngine, Phenotypes
 from simkit.genotypes.ld import ld_scores
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.phenotypes import MIN_PEOPLE
+from simkit.genotypes.products import PRODUCTS_CODE
 from simkit.genotypes.sources import (
     open_panel,
     panel_bytes_to_build,
@@ -27,7 +28,7 @@ from simkit.support.files import cached, source_digest
 from simkit.support.seeds import digest, stream
 from simkit.support.selection import Selection
 
-CODE = "designs/phenome.py", "engines/phenome.py", "genotypes/panel.py", "genotypes/products.py"
+CODE = "designs/phenome.py", "engines/phenome.py", "genotypes/panel.py", *PRODUCTS_CODE
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,11 @@ class PhenomeEngine(MeasuredEngine[Phenome]):
     def prepare(self, designs: Sequence[Phenome], selections: Sequence[Selection]) -> None:
         for design in designs:
             ld_scores(self.panel(design))
+            self.panel(design).patterns  # noqa: B018
 
     def needs(self, design: Phenome) -> Needs:
         shape, n = panel_shape(self.genotypes), len(design.trait_names) + design.n_confounders
-        unbuilt = panel_bytes_to_build(self.genotypes, self._fst(design))
+        unbuilt = panel_bytes_to_build(self.genotypes, self._fst(design), patterns=True)
         return Needs(n * (64 * shape.n_people + 80 * shape.n_snps), cache=unbuilt)
 
     def phenotypes(self, design: Phenome, seed: int) -> Phenotypes:

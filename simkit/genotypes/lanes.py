@@ -15,6 +15,8 @@ from numba.extending import intrinsic, models, register_model
 from simkit.support.arrays import Floats, aligned_zeros
 
 WIDTH = 32
+TABLE_ROWS = 256
+"""One to each value of a byte."""
 VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 INDEX = ir.IntType(64)
 
@@ -90,7 +92,8 @@ def add_to_each(_: Any, tables: Any, picks: Any, count: Any, row: Any) -> Any:
         addresses = []
         for n in range(count.literal_value):
             pick = builder.zext(builder.load(builder.gep(data, [INDEX(n)])), INDEX)
-            addresses.append(_address(context, builder, tables, values[0], pick, INDEX(256 * n)))
+            table = INDEX(TABLE_ROWS * n)
+            addresses.append(_address(context, builder, tables, values[0], pick, table))
         sums = [builder.fadd(builder.load(each, align=4), values[3]) for each in addresses]
         for address, total in zip(addresses, sums, strict=True):
             builder.store(total, address, align=4)

@@ -73,7 +73,7 @@ class Panel(Fileset):
 
     def sample(self, people: range | None = None) -> "Sample":
         """A run of people, by default everyone."""
-        return _sample(self, people or range(self.n_people))
+        return _sample(self, range(self.n_people) if people is None else people)
 
     def samples(self, people: range, memberships: Flags) -> list["Sample"]:
         """Several subsets of a run of people, each a row of flags."""

@@ -9,16 +9,29 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simkit.genotypes.lanes import WIDTH, add_to_each, load, plus, store, times, zero_rows
-from simkit.genotypes.patterns import GROUP, MAX_PATTERNS, Patterns
+from simkit.genotypes.lanes import (
+    TABLE_ROWS,
+    WIDTH,
+    add_to_each,
+    load,
+    plus,
+    store,
+    times,
+    zero_rows,
+)
+from simkit.genotypes.patterns import GROUP, Patterns
 from simkit.support.arrays import Floats, compiled
+
+PRODUCTS_CODE = "genotypes/products.py", "genotypes/patterns.py", "genotypes/lanes.py"
+"""For the keys of what is cached from products."""
 
 
 def sum_over_people(patterns: Patterns, people: range, columns: Floats, levels: Floats) -> Floats:
-    """Columns × SNPs: Σ over `people` of ``levels[code] * column[person]``, in float32.
+    """Columns × SNPs: Σ over `people` of ``levels[snp, code] * column[person]``, in float32.
 
-    `columns` is columns × people.
+    `columns` is columns × people. One row of `levels` may stand for all SNPs.
     """
+    _check(patterns, people, columns, len(people))
     return _in_passes(_over_people, patterns, people, columns, levels, patterns.n_snps)
 
 
@@ -27,7 +40,14 @@ def sum_over_snps(patterns: Patterns, people: range, columns: Floats, levels: Fl
 
     `columns` is columns × SNPs.
     """
+    _check(patterns, people, columns, patterns.n_snps)
     return _in_passes(_over_snps, patterns, people, columns, levels, len(people))
+
+
+def _check(patterns: Patterns, people: range, columns: Floats, length: int) -> None:
+    """The kernels check no bounds."""
+    if people.start < 0 or people.stop > patterns.of_people.shape[1] or columns.shape[1] != length:
+        raise ValueError(f"people {people} or columns {columns.shape} do not fit the panel")
 
 
 def _in_passes(
@@ -46,7 +66,7 @@ def _in_passes(
         some = columns[start : start + WIDTH]
         weights[:, : len(some)] = some.T
         sums.fill(0)
-        kernel(patterns, people.start, levels, weights, zero_rows(GROUP, MAX_PATTERNS), sums)
+        kernel(patterns, people.start, levels, weights, zero_rows(GROUP, TABLE_ROWS), sums)
         results[start : start + WIDTH] = sums.T[: len(some)]
     return results
 
@@ -96,5 +116,5 @@ def _over_snps(
         for person in range(len(sums)):
             total = load(sums, person)
             for place in range(GROUP):
-                total = plus(total, load(tables, MAX_PATTERNS * place + chosen[person, place]))
+                total = plus(total, load(tables, TABLE_ROWS * place + chosen[person, place]))
             store(sums, person, total)

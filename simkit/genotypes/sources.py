@@ -73,10 +73,11 @@ def panel_fingerprint(genotypes: Genotypes, fst: float = 0) -> str:
     return digest(origin, code, genotypes.model_dump(exclude={*genotypes.file_keys()}), float(fst))
 
 
-def panel_bytes_to_build(genotypes: Genotypes, fst: float = 0) -> int:
+def panel_bytes_to_build(genotypes: Genotypes, fst: float = 0, *, patterns: bool = False) -> int:
+    """Those of its .bed, and as many again for its patterns, which seldom need half."""
     shape = panel_shape(genotypes)
     built = (cache_folder() / "panels" / panel_fingerprint(genotypes, fst)).is_dir()
-    return 0 if built else shape.n_people * shape.n_snps // 4
+    return 0 if built else (1 + patterns) * shape.n_people * shape.n_snps // 4
 
 
 def open_panel(genotypes: Genotypes, fst: float = 0) -> Panel:

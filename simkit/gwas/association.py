@@ -13,6 +13,8 @@ from simkit.support.arrays import Flags, Floats
 
 TILE = 20_000
 """SNPs with missing calls are put right so many at a time, since each takes a matrix."""
+ROUNDING = 1e-24
+"""A trait with less than this share of its squares left is one that the covariates explain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,10 @@ def associate(
     """
     covariates = np.empty((0, len(people))) if covariates is None else covariates
     measured = np.isfinite(traits) & np.isfinite(covariates).all(axis=0)
-    patterns: dict[bytes, list[int]] = {}
+    alike: dict[bytes, list[int]] = {}
     for trait, members in enumerate(measured):
-        patterns.setdefault(members.tobytes(), []).append(trait)
-    groups = list(patterns.values())
+        alike.setdefault(members.tobytes(), []).append(trait)
+    groups = list(alike.values())
     memberships = measured[[group[0] for group in groups]]
     bases = [_basis(members, covariates) for members in memberships]
 
@@ -48,10 +50,15 @@ def associate(
     for group, basis in zip(groups, bases, strict=True):
         # Trait by trait, since the rounding of a matrix product would depend on the batch.
         for trait in group:
-            residuals[trait] -= basis @ (residuals[trait] @ basis)
+            residual, explained = residuals[trait], residuals[trait] @ basis
+            residual -= basis @ explained
+            if residual @ residual < ROUNDING * (explained @ explained):
+                residual[:] = 0
     columns = np.vstack([residuals, *(basis.T[1:] for basis in bases)], dtype=np.float32)
     ends = np.cumsum([len(traits), *(basis.shape[1] - 1 for basis in bases)])
-    sums = sum_over_people(panel.patterns, people, columns, DOSAGE)
+    # Every column sums to 0, so centring the dosages changes nothing but spares float32's digits.
+    levels = DOSAGE - panel.sample(people).mean[:, None]
+    sums = sum_over_people(panel.patterns, people, columns, levels)
     gy, *g_covariates = np.split(sums, ends[:-1])
 
     tables: dict[int, Callable[[], Gwas]] = {}

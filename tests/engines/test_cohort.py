@@ -218,3 +218,12 @@ def test_bad_scenarios_are_refused_before_any_work(cohort, tmp_path, changes, me
     scenario = {"design": "cohort", "genotypes": str(cohort / "people"), "methods": ["ivw"]}
     with pytest.raises(simkit.InputError, match=message):
         simkit.run(scenario | {"parameters": parameters}, set=changes, out=tmp_path, dry_run=True)
+
+
+@pytest.mark.parametrize("derived", [lambda age: 2010 - age, lambda age: age / 3 + 1e6])
+def test_a_trait_that_the_covariates_explain_is_refused(cohort, tmp_path, derived):
+    table = pd.read_csv(cohort / "traits.tsv", sep="\t")
+    table.assign(born=derived(table["age"])).to_csv(tmp_path / "t.csv", index=False)
+    design = Cohort(phenotypes=tmp_path / "t.csv", covariates=COVARIATES)
+    with pytest.raises(simkit.InputError, match=r"t\.csv, column 'born'.*covariates explain"):
+        CohortEngine(Genotypes(path=cohort / "people")).prepare([design], [])

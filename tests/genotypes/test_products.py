@@ -3,6 +3,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,3 +90,10 @@ def test_a_column_does_not_depend_on_its_batch():
         together = summed(patterns, range(500), columns, DOSAGE)
         alone = summed(patterns, range(500), columns[37:38], DOSAGE)
         np.testing.assert_array_equal(together[37], alone[0])
+
+
+@pytest.mark.parametrize("product", [sum_over_people, sum_over_snps])
+@pytest.mark.parametrize(("people", "length"), [(range(30, 40), 10), (range(10), 9)])
+def test_what_does_not_fit_the_panel_is_refused(product, people, length):
+    with pytest.raises(ValueError, match="do not fit"):
+        product(encoded(random_codes(10, 33))[1], people, np.ones((1, length)), DOSAGE)

@@ -7,6 +7,7 @@ from simkit.gwas.association import associate
 from simkit.gwas.components import principal_components
 from simkit.scenario.genotypes import Genotypes
 from tests.plink import glm, plink
+from tests.tiny import write_calls
 
 
 def assert_as_plink(ours, theirs):
@@ -68,3 +69,13 @@ def test_a_gwas_does_not_depend_on_the_other_traits_of_its_batch(untidy_panel):
     among_many = associate(untidy_panel, people, traits, covariates)[35]()
     alone = associate(untidy_panel, people, traits[35:36], covariates)[0]()
     np.testing.assert_equal(vars(alone), vars(among_many))
+
+
+def test_z_keeps_its_digits_in_a_large_study_of_a_nearly_fixed_allele(tmp_path):
+    rng, n = np.random.default_rng(1), 200_000
+    calls = (2 - (rng.random((12, n)) < 0.02)).astype(np.int8)
+    panel = open_panel(Genotypes(path=write_calls(tmp_path / "large", calls), maf=0))
+    ill = (rng.random(n) < 0.3).astype(float)
+    gwas = associate(panel, range(n), ill[None])[0]()
+    r = zscore(ill) @ zscore(panel.dosages(slice(None))) / n
+    np.testing.assert_allclose(gwas.beta / gwas.se, r * np.sqrt((n - 2) / (1 - r**2)), atol=2e-4)
