@@ -12,33 +12,29 @@ Packed = NDArray[np.uint8]
 DOSAGE = np.array([2, 0, 1, 0])
 UNCALLED = np.array([0, 1, 0, 0])
 UNCALLED_CODE = 1
-
-
-def count_codes(packed: Packed, people: range) -> Integers:
-    """SNPs × 4: how many of `people` have each code."""
-    # One look-up counts a byte's codes 1, 2 and 3, in three 21-bit fields of one integer.
-    fields = np.array([0, 1, 1 << 21, 1 << 42])
-    per_call = fields[np.arange(256)[:, None] >> np.arange(0, 8, 2) & 3]
-    totals = _total(packed, people.start, people.stop, per_call, per_call.sum(axis=1))
-    others = totals[:, None] >> np.array([0, 21, 42]) & (1 << 21) - 1
-    return np.column_stack([len(people) - others.sum(axis=1), others])
+LOW_BITS = np.uint64(0x5555555555555555)
+"""The low bit of each of a word's 32 calls."""
+ONE = np.uint64(1)
 
 
 @compiled
-def _total(
-    packed: Packed, start: int, stop: int, per_call: Integers, per_byte: Integers
-) -> Integers:
-    totals = np.zeros(len(packed), np.int64)
+def count_codes(packed: Packed, start: int, stop: int) -> Integers:
+    """SNPs × 4: how many of the people from `start` to `stop` have each code."""
+    counts = np.zeros((len(packed), 4), np.int64)
+    # Those in whole 64-bit words are counted by the word, and the few at either end singly.
+    first = min(stop, -(-start // 4) * 4)
+    last = stop - (stop - first) % 32
     for snp in range(len(packed)):
-        row, total = packed[snp], 0
-        for byte in row[start // 4 : stop // 4]:
-            total += per_byte[byte]
-        for place in range(start % 4):
-            total -= per_call[row[start // 4], place]
-        for place in range(stop % 4):
-            total += per_call[row[stop // 4], place]
-        totals[snp] = total
-    return totals
+        row, low, high, both = packed[snp], 0, 0, 0
+        for word in row[first // 4 : last // 4].view(np.uint64):
+            low += ones(word & LOW_BITS)
+            high += ones(word & ~LOW_BITS)
+            both += ones(word & word >> ONE & LOW_BITS)
+        counts[snp] = last - first - low - high + both, low - both, high - both, both
+        for people in range(start, first), range(last, stop):
+            for person in people:
+                counts[snp, row[person // 4] >> 2 * (person % 4) & 3] += 1
+    return counts
 
 
 @compiled
@@ -55,3 +51,13 @@ def sum_over_uncalled(packed: Packed, snps: Integers, start: int, values: Floats
                         for column in range(values.shape[1]):
                             sums[place, column] += values[person - start, column]
     return sums
+
+
+@compiled
+def ones(word: np.uint64) -> int:
+    """The bits that are set. The compiler knows this idiom, and emits one instruction."""
+    word -= word >> ONE & LOW_BITS
+    pairs = np.uint64(0x3333333333333333)
+    word = (word & pairs) + (word >> np.uint64(2) & pairs)
+    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]

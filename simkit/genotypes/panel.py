@@ -122,7 +122,7 @@ class Sample:
 
 @cache
 def _sample(panel: Panel, people: range) -> Sample:
-    return Sample.from_counts(count_codes(panel.packed, people))
+    return Sample.from_counts(count_codes(panel.packed, people.start, people.stop))
 
 
 def write_populations(prefix: Path, labels: Names) -> None:

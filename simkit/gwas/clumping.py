@@ -6,15 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from simkit.genotypes.counts import Packed
+from simkit.genotypes.counts import LOW_BITS, ONE, Packed, ones
 from simkit.genotypes.ld import LD_PEOPLE
 from simkit.genotypes.panel import Panel
 from simkit.support.arrays import Flags, Floats, Integers, compiled
 from simkit.support.selection import Selection
 
 Words = NDArray[np.uint64]
-LOW_BITS = np.uint64(0x5555555555555555)
-ONE = np.uint64(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +100,11 @@ def _haplotype_r2(first: Words, second: Words) -> float:
         # A dosage of allele 2 is one for carrying it, and one more for carrying it twice.
         has_a, has_b = a >> ONE & called, b >> ONE & called
         twice_a, twice_b = has_a & a, has_b & b
-        n += _ones(called)
-        sum_a += _ones(has_a | twice_a << ONE)
-        sum_b += _ones(has_b | twice_b << ONE)
-        product += _ones(has_a & twice_b | (twice_a & has_b) << ONE)
-        double += _ones(has_a & ~a & has_b & ~b)
+        n += ones(called)
+        sum_a += ones(has_a | twice_a << ONE)
+        sum_b += ones(has_b | twice_b << ONE)
+        product += ones(has_a & twice_b | (twice_a & has_b) << ONE)
+        double += ones(has_a & ~a & has_b & ~b)
     if not (0 < sum_a < 2 * n and 0 < sum_b < 2 * n):
         return 0.0
     # Phase is known in everyone but the double heterozygotes.
@@ -139,13 +137,3 @@ def _in_phase(both: float, only_a: float, only_b: float, neither: float, double:
         if likelihood > best_likelihood:
             best, best_likelihood = x, likelihood
     return best
-
-
-@compiled
-def _ones(word: np.uint64) -> int:
-    """The bits that are set. The compiler knows this idiom, and emits one instruction."""
-    word -= word >> ONE & LOW_BITS
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + (word >> np.uint64(2) & pairs)
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]

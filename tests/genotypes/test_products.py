@@ -44,7 +44,7 @@ def assert_products(codes, people, n_columns):
     np.testing.assert_allclose(sums, effects @ np.take_along_axis(levels, codes, 1), atol=2e-3)
 
     counts = np.stack([(codes == code).sum(axis=1) for code in range(4)], axis=1)
-    np.testing.assert_array_equal(count_codes(packed, people), counts)
+    np.testing.assert_array_equal(count_codes(packed, people.start, people.stop), counts)
     lost = sum_over_uncalled(packed, np.arange(n_snps), people.start, traits.T.copy())
     np.testing.assert_allclose(lost, (codes == 1) @ traits.T, atol=1e-9)
 
