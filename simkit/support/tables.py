@@ -90,11 +90,10 @@ class Table(ABC):
     ) -> Iterator[pd.DataFrame]:
         """What `read` gives, a part at a time, and only the rows that pass a `sieve`."""
         for fields, lines in self._blocks([*numbers, *text]):
-            columns = self.parse_numbers({name: fields[name] for name in numbers}, lines)
             if sieve:
                 passed = np.flatnonzero(sieve[1](fields[sieve[0]]))
-                columns = {name: column.take(passed) for name, column in columns.items()}
-                fields, lines = {name: fields[name].take(passed) for name in text}, lines[passed]
+                fields, lines = {name: fields[name].take(passed) for name in fields}, lines[passed]
+            columns = self.parse_numbers({name: fields[name] for name in numbers}, lines)
             columns |= {name: _trimmed(fields[name]) for name in text}
             frame = pa.table(columns).to_pandas(use_threads=False).set_axis(lines)
             whole = any(not column.null_count for column in columns.values())
