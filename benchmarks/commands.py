@@ -31,16 +31,12 @@ def measure():
             )
             yield Timing(f"{title}, redrawn", "", wall(*command, cache=f"{scratch}/{group}-cache"))
 
-        study = "run", "fig-s1-null", "--replicates", 128
-        one, two = (
-            wall(
-                *study,
-                "--jobs",
-                n,
-                "--out",
-                f"{scratch}/jobs-{n}",
-                cache=f"{scratch}/mr-apss-cache",
+        # The second is the size of the published run.
+        for count in (128, 500):
+            study = "run", "fig-s1-null", "--replicates", count, "--jobs"
+            one, two = (
+                wall(*study, n, "--out", f"{scratch}/{count}-{n}", cache=f"{scratch}/mr-apss-cache")
+                for n in (1, 2)
             )
-            for n in (1, 2)
-        )
-        yield Timing("`fig-s1-null` on two workers", "384 replicates", two, "one worker", one)
+            size = f"{3 * count:,} replicates"
+            yield Timing("`fig-s1-null` on two workers", size, two, "one worker", one)
