@@ -13,7 +13,7 @@ import pandas as pd
 from simkit.engines.two_sample import TwoSample
 from simkit.genotypes.ld import correlations
 from simkit.genotypes.panel import Panel
-from simkit.gwas.clumping import Clumps, clump
+from simkit.gwas.clumping import CLUMPING_CODE, Clumps, clump
 from simkit.gwas.ldsc import Regression, chi2_limit
 from simkit.gwas.sumstats.ld_scores import LdScores
 from simkit.support.arrays import Floats, Integers
@@ -67,7 +67,7 @@ class TraitGwas:
         def build(folder: Path) -> None:
             (folder / "clumps.json").write_text(json.dumps(asdict(find()), default=_plain))
 
-        code = source_digest("gwas/clumping.py", "genotypes/ld.py")
+        code = source_digest(*CLUMPING_CODE)
         key = digest(self.folder and self.folder.name, selection.model_dump(), code)
         fields = json.loads((cached(f"clumps/{key}", build) / "clumps.json").read_text())
         return Clumps(**fields | {"index": np.array(fields["index"], int)})

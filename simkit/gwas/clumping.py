@@ -13,6 +13,8 @@ from simkit.support.arrays import Flags, Floats, Integers, compiled
 from simkit.support.selection import Selection
 
 Words = NDArray[np.uint64]
+CLUMPING_CODE = "gwas/clumping.py", "genotypes/counts.py", "genotypes/ld.py"
+"""For the keys of what is cached from clumps."""
 
 
 @dataclass(frozen=True, eq=False)

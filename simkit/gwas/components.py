@@ -9,7 +9,7 @@ from simkit.genotypes.counts import DOSAGE, UNCALLED
 from simkit.genotypes.lanes import WIDTH
 from simkit.genotypes.panel import Panel
 from simkit.genotypes.products import PRODUCTS_CODE, sum_over_people
-from simkit.gwas.clumping import clump
+from simkit.gwas.clumping import CLUMPING_CODE, clump
 from simkit.support.arrays import Floats, read_only
 from simkit.support.files import cached, source_digest
 from simkit.support.seeds import digest, stream
@@ -31,7 +31,7 @@ def principal_components(panel: Panel) -> Floats:
     def build(folder: Path) -> None:
         np.save(folder / "components.npy", _components(panel))
 
-    code = source_digest("gwas/components.py", "gwas/clumping.py", *PRODUCTS_CODE)
+    code = source_digest("gwas/components.py", *CLUMPING_CODE, *PRODUCTS_CODE)
     folder = cached(f"components/{digest(panel.prefix.parent.name, code)}", build)
     return read_only(np.load(folder / "components.npy"))
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from simkit.genotypes.people import PLINK_MISSING
 from simkit.support.errors import InputError
 from simkit.support.tables import Table, key
 from simkit.views import Individuals
@@ -49,5 +50,6 @@ def read_people(table: Table) -> Individuals:
 def require_measured(table: Table, trait: pd.Series) -> None:
     """Refuse an infinite value, or PLINK's code for none: a -9 far below all other values."""
     table.require(trait, ~np.isinf(trait), "must be finite, or NA")
-    if trait[trait != -9].min() > -6:
-        table.require(trait, trait != -9, "must be NA if it is missing, and not PLINK's code")
+    measured = trait != PLINK_MISSING
+    if trait[measured].min() > -6:
+        table.require(trait, measured, "must be NA if it is missing, and not PLINK's code")
